@@ -1,0 +1,1 @@
+"""Studies, the survey, ground truth and the papers' experiments."""

@@ -1,0 +1,1 @@
+"""Search by content: from pixels to results."""

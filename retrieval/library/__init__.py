@@ -1,0 +1,1 @@
+"""Folders, photos, background work and the column index."""

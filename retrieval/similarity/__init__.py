@@ -1,0 +1,1 @@
+"""Exact similarity search (Batko, Kohoutková & Novák, SISAP 2009)."""

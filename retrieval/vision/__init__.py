@@ -1,0 +1,1 @@
+"""Pixels in, arrays out. Nothing here imports Django."""
