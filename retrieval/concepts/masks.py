@@ -1,0 +1,170 @@
+"""Segmentation masks and their classes file, turned into labels on the grid of patches."""
+
+import csv
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from retrieval.concepts.grid import NEGATIVE, PATCHES, POSITIVE, SIDE, UNKNOWN
+
+# Pixels of this concept are labelled, and show none of the concepts that the file names.
+OTHER = "other"
+
+# A figure that covers this share of the picture is present, though it may fill no patch.
+PRESENCE_SHARE = 0.005
+
+LARGEST_ID = 65_535
+LARGEST_CLASSES_FILE = 5_000_000
+LARGEST_MASK_PIXELS = 120_000_000
+
+Mask = NDArray[np.unsignedinteger]
+
+
+class MaskError(ValueError):
+    """A mask or classes file cannot be used. The message says why."""
+
+
+@dataclass(frozen=True)
+class Classes:
+    """The concept of each class id. Pixels with any other id are unlabelled."""
+
+    concept_of: dict[int, str]
+
+    @property
+    def concepts(self) -> tuple[str, ...]:
+        """The only concepts that the masks say anything about, in the file's order."""
+        return tuple(name for name in dict.fromkeys(self.concept_of.values()) if name != OTHER)
+
+
+@dataclass(frozen=True, eq=False)
+class MaskLabel:
+    """What a mask says of one concept: POSITIVE, NEGATIVE or UNKNOWN per patch and as a whole."""
+
+    patches: NDArray[np.int8]
+    presence: int
+
+
+@dataclass(frozen=True, eq=False)
+class Areas:
+    """Pixels per patch: all (100,), the labelled ones (100,), and each concept's."""
+
+    total: NDArray[np.int64]
+    labelled: NDArray[np.int64]
+    concepts: dict[str, NDArray[np.int64]]
+
+    def label(self, concept: str) -> MaskLabel:
+        covered = self.concepts[concept]
+        patches = np.where(2 * covered >= self.labelled, POSITIVE, NEGATIVE).astype(np.int8)
+        patches[2 * self.labelled < self.total] = UNKNOWN
+        if covered.sum() / self.total.sum() >= PRESENCE_SHARE:
+            return MaskLabel(patches, POSITIVE)
+        mostly_labelled = 2 * self.labelled.sum() >= self.total.sum()
+        return MaskLabel(patches, NEGATIVE if mostly_labelled else UNKNOWN)
+
+
+def mask_labels(mask: Mask, classes: Classes) -> dict[str, MaskLabel]:
+    """Each concept's label.
+
+    A patch is positive when the concept covers at least half of its labelled pixels, and unknown
+    when less than half of it is labelled.
+    """
+    areas = measure(mask, classes)
+    return {concept: areas.label(concept) for concept in classes.concepts}
+
+
+def measure(mask: Mask, classes: Classes) -> Areas:
+    """Count the pixels of a mask of at least 10×10 by patch and concept."""
+    names = [*classes.concepts, OTHER]
+    place_of = {name: place for place, name in enumerate(names)}
+    kinds = len(names) + 1
+    kind_of_id = np.full(LARGEST_ID + 1, len(names))
+    kind_of_id[list(classes.concept_of)] = [place_of[name] for name in classes.concept_of.values()]
+
+    rows, columns = (np.arange(length) * SIDE // length for length in mask.shape)
+    bands = (kind_of_id[mask[rows == row]] + columns * kinds for row in range(SIDE))
+    counts = np.array([np.bincount(band.ravel(), minlength=SIDE * kinds) for band in bands])
+    by_kind = counts.reshape(PATCHES, kinds).T
+    return Areas(
+        total=by_kind.sum(axis=0),
+        labelled=by_kind[:-1].sum(axis=0),
+        concepts=dict(zip(classes.concepts, by_kind, strict=False)),
+    )
+
+
+def read_mask(file: Path | IO[bytes]) -> Mask:
+    """The class id of every pixel of a grey or palette PNG."""
+    try:
+        with Image.open(file, formats=["PNG"]) as image:
+            if min(image.size) < SIDE or image.width * image.height > LARGEST_MASK_PIXELS:
+                raise MaskError(
+                    f"The mask is {image.width}×{image.height} pixels; it must be between "
+                    f"{SIDE}×{SIDE} and {LARGEST_MASK_PIXELS // 10**6} megapixels."
+                )
+            if image.mode not in {"1", "L", "P", "I;16"}:
+                raise MaskError(
+                    f"The mask is stored as {image.mode}; save it as a grey or palette PNG "
+                    "with one class id per pixel."
+                )
+            # Pillow stretches grey of 2 and 4 bits over 0 to 255, which would change the ids.
+            stretch = {"L;2": 85, "L;4": 17}.get(str(image.tile[0].args), 1) if image.tile else 1
+            return np.asarray(image).astype(np.uint16) // stretch
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise MaskError("The mask is not a readable PNG file.") from error
+
+
+def read_classes(data: bytes) -> Classes:
+    """Read a table with the columns `id` and `concept`, as a spreadsheet may have saved it.
+
+    >>> read_classes(b"My classes\\nID;Concept\\n1;Sky\\n2;other\\n").concepts
+    ('sky',)
+    """
+    if len(data) > LARGEST_CLASSES_FILE:
+        raise MaskError(f"The classes file is larger than {LARGEST_CLASSES_FILE // 10**6} MB.")
+    concept_of: dict[int, str] = {}
+    for line, row in _rows(data.decode("utf-8-sig", errors="replace").splitlines()):
+        where = f"Line {line} of the classes file"
+        number, concept = row.get("id", ""), row.get("concept", "")
+        whole = re.fullmatch(r"\+?(\d{1,5})([.,]0{1,2})?", number)
+        if not whole or int(whole[1]) > LARGEST_ID:
+            raise MaskError(f"{where}: the id “{number}” is not a number from 0 to {LARGEST_ID}.")
+        if not concept:
+            raise MaskError(f"{where} has no concept. Name one, or write “{OTHER}”.")
+        if "\N{REPLACEMENT CHARACTER}" in concept:
+            raise MaskError(f"{where} is not UTF-8. Save the file as “CSV UTF-8”.")
+        if (earlier := concept_of.setdefault(int(whole[1]), concept)) != concept:
+            raise MaskError(f"{where}: id {number} is “{concept}” here and “{earlier}” above.")
+    classes = Classes(concept_of)
+    if not classes.concepts:
+        raise MaskError("The classes file names no concept.")
+    return classes
+
+
+def _rows(lines: list[str]) -> list[tuple[int, dict[str, str]]]:
+    """The filled rows below the header, with their line numbers. The header shows the separator."""
+    for separator in ",;\t|":
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        try:
+            table = [(reader.line_num, [_plain(cell) for cell in row]) for row in reader]
+        except csv.Error as error:
+            raise MaskError(f"Line {reader.line_num} of the classes file: {error}.") from error
+        for place, (_, header) in enumerate(table):
+            if {"id", "concept"} <= set(header):
+                return [
+                    (line, dict(zip(header, cells, strict=False)))
+                    for line, cells in table[place + 1 :]
+                    if any(cells) and cells != header
+                ]
+    raise MaskError(
+        "The classes file has no header row with the columns “id” and “concept”. "
+        "If it does, save it as “CSV UTF-8”."
+    )
+
+
+def _plain(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", cell).lower().split()).rstrip(".")

@@ -1,0 +1,140 @@
+"""A detector: a small network from stored features to a probability per concept and patch."""
+
+import io
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.concepts.grid import PATCHES, SIDE
+from retrieval.vision.features import Features
+from retrieval.vision.projection import DEVIATION
+
+Floats = NDArray[np.float32]
+
+# Photos per step, so that the intermediate arrays stay in the processor's cache.
+_CHUNK = 16
+
+
+def _neighbour_means() -> Floats:
+    rows, columns = np.divmod(np.arange(PATCHES), SIDE)
+    touching = np.maximum(abs(rows - rows[:, None]), abs(columns - columns[:, None])) == 1
+    return (touching / touching.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+# NEIGHBOURS @ values gives each patch the mean of the up to eight patches around it.
+NEIGHBOURS = _neighbour_means()
+
+
+def patch_inputs(features: Features) -> Floats:
+    """(n, 100, 128), each component with unit variance."""
+    return features.patches.astype(np.float32) / np.float32(DEVIATION)
+
+
+def scene_inputs(features: Features) -> Floats:
+    """(n, 384): the class token, with a root mean square of 1."""
+    token = features.class_token.astype(np.float32)
+    return token / np.sqrt(np.square(token).mean(axis=-1, keepdims=True) + np.float32(1e-6))
+
+
+def sigmoid(logits: Floats) -> Floats:
+    return (1 + np.tanh(logits / 2)) / 2
+
+
+@dataclass(frozen=True, eq=False)
+class Detections:
+    """Probabilities: `patches` is (photos, outputs, 100) and `presence` is (photos, outputs)."""
+
+    patches: Floats
+    presence: Floats
+
+    @property
+    def decisions(self) -> NDArray[np.bool_]:
+        return self.patches >= 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """An affine map of a patch, of its neighbours' mean and of the whole scene.
+
+    `own` and `around` are (inputs, width), `scene` is (384, width) and `bias` is (100, width).
+    """
+
+    own: Floats
+    around: Floats
+    scene: Floats
+    bias: Floats
+
+    def __call__(self, values: Floats, scene: Floats) -> Floats:
+        flat, shape = values.reshape(-1, values.shape[-1]), (len(values), PATCHES, -1)
+        result = NEIGHBOURS @ (flat @ self.around).reshape(shape)
+        result += (flat @ self.own).reshape(shape)
+        result += (scene @ self.scene)[:, None]
+        result += self.bias
+        return result
+
+    def arrays(self) -> list[Floats]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+
+# Layers with a rectifier between them. The last has two channels per concept: first every concept's
+# "covers half of this patch", then every concept's "some of it shows in this patch".
+Branch = tuple[Layer, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Branches whose logits add up. Teaching adds a one-layer branch to a built-in detector."""
+
+    outputs: tuple[str, ...]
+    branches: tuple[Branch, ...]
+
+    def detect(self, features: Features) -> Detections:
+        """Run on a stacked batch. A concept is as surely present as in its surest patch."""
+        cover, trace = np.split(self.logits(features), 2, axis=1)
+        return Detections(sigmoid(cover), sigmoid(trace.max(axis=2)))
+
+    def logits(self, features: Features) -> Floats:
+        """(photos, 2 × outputs, 100)."""
+        logits = np.zeros((len(features.patches), 2 * len(self.outputs), PATCHES), np.float32)
+        for start in range(0, len(logits), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            patches, scene = patch_inputs(features.take(chunk)), scene_inputs(features.take(chunk))
+            for first, *rest in self.branches:
+                values = first(patches, scene)
+                for layer in rest:
+                    values = layer(np.maximum(values, 0, out=values), scene)
+                logits[chunk] += values.transpose(0, 2, 1)
+        return logits
+
+    def only(self, output: str) -> Self:
+        """The same detector for one of its concepts."""
+        channels = self.outputs.index(output) + np.array([0, len(self.outputs)])
+        branches = tuple(
+            (*hidden, Layer(*(array[:, channels] for array in last.arrays())))
+            for *hidden, last in self.branches
+        )
+        return replace(self, outputs=(output,), branches=branches)
+
+    def to_bytes(self) -> bytes:
+        """An .npz archive, with the weights in half precision."""
+        layers = [layer for branch in self.branches for layer in branch]
+        archive = io.BytesIO()
+        np.savez(
+            archive,
+            *(array.astype(np.float16) for layer in layers for array in layer.arrays()),
+            outputs=self.outputs,
+            depths=[len(branch) for branch in self.branches],
+        )
+        return archive.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes | memoryview) -> Self:
+        with np.load(io.BytesIO(data)) as archive:
+            weights = (archive[name].astype(np.float32) for name in archive if name[:4] == "arr_")
+            branches = tuple(
+                tuple(Layer(*[next(weights) for _ in fields(Layer)]) for _ in range(depth))
+                for depth in archive["depths"]
+            )
+            return cls(tuple(archive["outputs"].tolist()), branches)
