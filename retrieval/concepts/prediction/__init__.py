@@ -1,0 +1,1 @@
+"""The mathematics of predicting precision and recall. Nothing here imports Django."""
