@@ -1,0 +1,136 @@
+"""A detector's calibration: fitted once for a built-in one, then adapted to each library."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.concepts import evidence
+from retrieval.concepts.grid import Place
+from retrieval.concepts.prediction.binomial import DetectorRates
+from retrieval.concepts.prediction.candidates import Floats
+from retrieval.concepts.prediction.posterior import (
+    TYPICAL_WEIGHTS,
+    CoveragePosterior,
+    PresencePosterior,
+)
+from retrieval.concepts.prediction.truth import Truth
+
+# How far weights may move from where they start, in units of the change between collections.
+_UNTESTED_FREEDOM = 2.5
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Labelled photos with what a detector that never saw them said of one concept.
+
+    `labels` and `decisions` are (n, 100). `present` is 1, 0 or -1 (unknown) like a patch label.
+    """
+
+    labels: NDArray[np.int8]
+    present: NDArray[np.int8]
+    decisions: NDArray[np.bool_]
+    codes: Mapping[Place, evidence.Codes]
+    presence_codes: evidence.Codes | None
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: NDArray[np.bool_] | NDArray[np.intp]) -> "Examples":
+        return Examples(
+            self.labels[rows],
+            self.present[rows],
+            self.decisions[rows],
+            {place: codes[rows] for place, codes in self.codes.items()},
+            None if self.presence_codes is None else self.presence_codes[rows],
+        )
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """One concept's detections on photos left out of training, and each photo's collection."""
+
+    probabilities: NDArray[np.floating]
+    labels: NDArray[np.int8]
+    presence: NDArray[np.floating] | None
+    present: NDArray[np.int8]
+    collection: NDArray[np.integer]
+
+    def examples(self) -> Examples:
+        return Examples(
+            self.labels,
+            self.present,
+            self.probabilities >= 0.5,
+            {place: evidence.summarise(self.probabilities, place) for place in Place},
+            None if self.presence is None else evidence.summarise_presence(self.presence),
+        )
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`photos` is how many labelled photos it shipped with; none for a taught detector."""
+
+    coverage: CoveragePosterior
+    presence: PresencePosterior
+    rates: DetectorRates
+    photos: int
+
+    @classmethod
+    def untested(cls) -> "Calibration":
+        """What to expect of a detector before any label has tested it."""
+        platt = np.array([0.0, 1.0])
+        return cls(
+            CoveragePosterior(TYPICAL_WEIGHTS),
+            PresencePosterior(platt),
+            DetectorRates(0.8, 0.97),
+            0,
+        )
+
+    def adapted(self, examples: Examples, importance: Floats | float = 1.0) -> "Calibration":
+        """Moved towards these photos, the further the more of them there are."""
+        if not len(examples):
+            return self
+        freedom = 1 if self.photos else _UNTESTED_FREEDOM
+        truths = {place: Truth.of_patches(examples.labels, place) for place in Place}
+        coverage = self.coverage.updated(
+            examples.codes, truths, importance * np.ones(len(examples)), freedom
+        )
+        presence = self.presence
+        if examples.presence_codes is not None:
+            truth = Truth.of_presence(examples.present)
+            presence = presence.updated(examples.presence_codes, truth, freedom)
+        return replace(self, coverage=coverage, presence=presence)
+
+    def to_bytes(self) -> bytes:
+        fields = {
+            "coverage": self.coverage.weights.round(5).tolist(),
+            "presence": self.presence.weights.round(5).tolist(),
+            "rates": [self.rates.p, self.rates.q],
+            "photos": self.photos,
+        }
+        return json.dumps(fields).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Calibration":
+        fields = json.loads(data)
+        return cls(
+            CoveragePosterior(np.array(fields["coverage"])),
+            PresencePosterior(np.array(fields["presence"])),
+            DetectorRates(*fields["rates"]),
+            fields["photos"],
+        )
+
+
+def fit(held_out: HeldOut) -> Calibration:
+    """The calibration to ship. A large collection counts as the square root of its size."""
+    labelled = (held_out.labels >= 0).any(axis=1)
+    examples = held_out.examples()[labelled]
+    _, collection, sizes = np.unique(
+        held_out.collection[labelled], return_inverse=True, return_counts=True
+    )
+    importance = sizes[collection] ** -0.5
+    fitted = Calibration.untested().adapted(examples, importance / importance.mean())
+    rates = DetectorRates.measured(examples.labels, examples.decisions)
+    return replace(fitted, rates=rates, photos=len(examples))

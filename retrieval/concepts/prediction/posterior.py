@@ -1,0 +1,156 @@
+"""The distribution of a photo's true count, given its evidence code.
+
+A real detector errs by regions. So the concept may be absent altogether; otherwise its share of
+the place is either close to what was detected or far from it. Each of the two is a logistic
+distribution on the arcsine scale, where errors are about as large at every coverage. The six
+numbers that shape this ("heads") are linear in a few features of the evidence.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.concepts import evidence
+from retrieval.concepts.grid import PATCHES, Place
+from retrieval.concepts.prediction.candidates import Floats
+from retrieval.concepts.prediction.fitting import logistic_weights, most_probable_weights, sigmoid
+from retrieval.concepts.prediction.truth import Truth
+
+# The weights of one fit to all built-in concepts, rounded: where any detector starts from.
+TYPICAL_WEIGHTS = np.array(
+    [
+        [-1.0, 0, -3, 0, 0, 0, 0, 0],
+        [-1.0, 0, 0, 0, 0, 0, 0, 0],
+        [0.0, 1, 0, 0, 0, 0, 0, 0],
+        [-3.5, 0, 0, 0, 0, 0, 0, 0],
+        [0.0, 1, 0, 0, 0, 0, 0, 0],
+        [-2.3, 0, 0, 0, 0, 0, 0, 0],
+    ]
+)
+# How far each head's weights are expected to differ from one collection to another.
+HEAD_SPREAD = np.array([[0.6], [0.4], [0.012], [0.2], [0.04], [0.15]])
+FEATURE_SPREAD = np.array([1, 1, 0.6, 0.6, 0.6, 0.6, 0.6, 0.3])
+PRESENCE_SPREAD = np.array([0.6, 0.2])
+
+# The five places overlap each other and the whole, so together they count as one more photo.
+_PLACE_IMPORTANCE = 0.2
+
+
+@dataclass(frozen=True)
+class CoveragePosterior:
+    weights: Floats
+
+    def chance(self, codes: NDArray[np.integer], size: int, truth: Truth) -> Floats:
+        """For each code, the probability that the true count lies in the given range."""
+        heads = self.weights @ _features(codes, size)
+        return _chance(heads, _Range.of(truth, size))
+
+    def updated(
+        self,
+        codes: Mapping[Place, NDArray[np.integer]],
+        truths: Mapping[Place, Truth],
+        importance: Floats,
+        freedom: float,
+    ) -> "CoveragePosterior":
+        """Refitted to labelled photos. `freedom` scales how far the weights may move."""
+        features = np.hstack([_features(codes[place], place.size) for place in Place])
+        ranges = [_Range.of(truths[place], place.size) for place in Place]
+        observed = _Range(*(np.concatenate(column) for column in zip(*ranges, strict=True)))
+        shares = [1 if place is Place.WHOLE else _PLACE_IMPORTANCE for place in Place]
+        weights = most_probable_weights(
+            features,
+            # The floor keeps one wrong label from bending the whole model.
+            lambda heads: np.log(_chance(heads, observed) + 1e-5),
+            np.outer(shares, importance).ravel(),
+            self.weights,
+            freedom * HEAD_SPREAD * FEATURE_SPREAD,
+        )
+        return CoveragePosterior(weights)
+
+
+@dataclass(frozen=True)
+class PresencePosterior:
+    """Platt scaling of the detector's own probability. The true count is 0 or 1."""
+
+    weights: Floats
+
+    def chance(self, codes: NDArray[np.integer], size: int, truth: Truth) -> Floats:
+        present = sigmoid(self.weights @ _presence_features(codes))
+        return np.where(
+            truth.low > truth.up, 0, (truth.low == 0) * (1 - present) + truth.up * present
+        )
+
+    def updated(
+        self, codes: NDArray[np.integer], truth: Truth, freedom: float
+    ) -> "PresencePosterior":
+        features = _presence_features(codes[truth.settled])
+        present = truth.low[truth.settled].astype(float)
+        weights, _ = logistic_weights(
+            features, present, np.zeros(len(present)), self.weights, freedom * PRESENCE_SPREAD
+        )
+        return PresencePosterior(weights)
+
+
+def _presence_features(codes: NDArray[np.integer]) -> Floats:
+    return np.array([np.ones(len(codes)), evidence.presence_logit(codes)])
+
+
+def _features(codes: NDArray[np.integer], size: int) -> Floats:
+    """(8, n), each of about unit range."""
+    seen = evidence.expand(codes)
+    expected = np.maximum(seen.detected + seen.maybe_missed - seen.maybe_false, 0)
+    centre = _angle(expected / size)
+    return np.array(
+        [
+            np.ones(len(codes)),
+            centre,
+            np.log(expected + 0.01) / 3,
+            np.log(seen.maybe_missed + 0.02) / 3,
+            4 * seen.maybe_false / (seen.detected + 0.5),
+            6 * (_angle((expected + seen.maybe_missed) / size) - centre),
+            6 * (centre - _angle((expected - seen.maybe_false) / size)),
+            np.full(len(codes), size < PATCHES),
+        ]
+    )
+
+
+def _angle(share: Floats) -> Floats:
+    return np.arcsin(np.sqrt(np.clip(share, 0, 1)))
+
+
+class _Range(NamedTuple):
+    """A range of counts: whether it holds 0, and the edges of the rest on the arcsine scale."""
+
+    holds_zero: NDArray[np.bool_]
+    first: Floats
+    low: Floats
+    up: Floats
+
+    @classmethod
+    def of(cls, truth: Truth, size: int) -> "_Range":
+        edges = np.append(_angle((np.arange(size) + 0.5) / size), np.inf)
+        return cls(
+            (truth.low == 0) & (truth.up >= 0),
+            np.full(len(truth.low), edges[0]),
+            edges[np.maximum(truth.low - 1, 0)],
+            edges[truth.up],
+        )
+
+
+def _chance(heads: Floats, counts: _Range) -> Floats:
+    absent, far = sigmoid(heads[0]), sigmoid(heads[1])
+    near_mass, far_mass = _mass(heads[2], heads[3], counts), _mass(heads[4], heads[5], counts)
+    return absent * counts.holds_zero + (1 - absent) * ((1 - far) * near_mass + far * far_mass)
+
+
+def _mass(centre: Floats, log_scale: Floats, counts: _Range) -> Floats:
+    """The range's share of a logistic distribution that is cut off below one patch."""
+    sharpness = np.exp(-np.clip(log_scale, -6, 2))
+    first, low, up = (
+        1 / (1 + np.exp(np.minimum((edge - centre) * sharpness, limit)))
+        for edge, limit in ((counts.first, 300), (counts.low, 300), (counts.up, 600))
+    )
+    return np.maximum(low - up, 0) / first
