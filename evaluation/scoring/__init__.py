@@ -1,0 +1,1 @@
+"""The mathematics and file formats of retrieval studies. Nothing here imports Django."""
