@@ -7,6 +7,7 @@ from typing import Protocol
 from retrieval.concepts.conditions import Condition, reading_of, text_of
 from retrieval.concepts.prediction.binomial import DetectorRates, Distribution
 from retrieval.concepts.prediction.candidates import Candidate, Goal, Minimums, Performance, Rule
+from retrieval.concepts.prediction.surprise import Ranges
 
 
 class Model(StrEnum):
@@ -54,14 +55,6 @@ class Results(Protocol):
     def __len__(self) -> int: ...
 
     def page(self, offset: int, limit: int) -> list[Match]: ...
-
-
-@dataclass(frozen=True)
-class Ranges:
-    """90 % ranges for the precision and the recall that this very search has."""
-
-    precision: tuple[float, float]
-    recall: tuple[float, float]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.concepts import evidence
-from retrieval.concepts.grid import Place
+from retrieval.concepts.grid import UNKNOWN, Place
 from retrieval.concepts.prediction.binomial import DetectorRates
 from retrieval.concepts.prediction.candidates import Floats
 from retrieval.concepts.prediction.posterior import (
@@ -125,7 +125,7 @@ class Calibration:
 
 def fit(held_out: HeldOut) -> Calibration:
     """The calibration to ship. A large collection counts as the square root of its size."""
-    labelled = (held_out.labels >= 0).any(axis=1)
+    labelled = np.flatnonzero((held_out.labels != UNKNOWN).any(axis=1))
     examples = held_out.examples()[labelled]
     _, collection, sizes = np.unique(
         held_out.collection[labelled], return_inverse=True, return_counts=True

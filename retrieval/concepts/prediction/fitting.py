@@ -72,4 +72,4 @@ def logistic_weights(
     )
     chance = sigmoid(weights @ features + offset)
     information = (features * chance * (1 - chance)) @ features.T + np.diag(spread**-2.0)
-    return weights, np.linalg.inv(information)
+    return weights, np.linalg.inv(information).astype(np.float64)

@@ -40,3 +40,7 @@ class Truth:
 
     def outside(self, interval: Interval) -> NDArray[np.bool_]:
         return (self.up < interval.low) | (self.low > interval.up)
+
+    def narrowed(self, interval: Interval) -> "Truth":
+        """The counts that the interval holds too; `low` exceeds `up` where there are none."""
+        return Truth(np.maximum(self.low, interval.low), np.minimum(self.up, interval.up))

@@ -1,0 +1,92 @@
+"""How wrong one query's probabilities may be in this library, and the ranges that follow.
+
+Sampling noise is only half of the story: a library is never quite like the photos that a model
+was calibrated on. So the odds of every photo may be off together, in two ways: all too high or
+low (a shift), or all too sure or unsure (a tilt). Labelled photos of the library narrow both.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.concepts.prediction.candidates import Floats, Performance, share
+from retrieval.concepts.prediction.fitting import logistic_weights, logit, sigmoid
+
+# Standard deviations of shift and tilt, in log odds, before any label of the library is seen.
+SPREAD = np.array([0.5, 0.5])
+# What no label removes: the model's form, and one folder's difference from the next.
+LASTING_SPREAD = np.array([0.12, 0.12])
+
+_DRAWS = 600
+_BINS_PER_LOGIT = 2
+
+
+@dataclass(frozen=True)
+class Ranges:
+    """90 % ranges for the precision and the recall that this very search has."""
+
+    precision: tuple[float, float]
+    recall: tuple[float, float]
+
+    def holding(self, expected: Performance) -> "Ranges":
+        """Stretched to the prediction, which with a handful of photos can lie outside."""
+        precision, recall = (*self.precision, expected.precision), (*self.recall, expected.recall)
+        return Ranges((min(precision), max(precision)), (min(recall), max(recall)))
+
+
+@dataclass(frozen=True)
+class Surprise:
+    """A Gaussian belief about shift and tilt."""
+
+    mean: Floats
+    covariance: Floats
+
+    @classmethod
+    def expected(cls, scale: float = 1) -> "Surprise":
+        return cls(np.zeros(2), np.diag((scale * SPREAD) ** 2))
+
+    def after(self, probability: Floats, relevant: NDArray[np.bool_]) -> "Surprise":
+        """Having seen which of some representative photos were relevant."""
+        spread = np.sqrt(np.diag(self.covariance))
+        mean, covariance = logistic_weights(
+            _features(probability), relevant.astype(float), logit(probability), self.mean, spread
+        )
+        return Surprise(mean, covariance + np.diag(LASTING_SPREAD**2))
+
+    def corrected(self, probability: Floats) -> Floats:
+        return _shifted(probability, self.mean) if self.mean.any() else probability
+
+    def ranges(self, probability: Floats, photos: Floats, selected: NDArray[np.bool_]) -> Ranges:
+        """For groups of `photos` with corrected probabilities, of which some are selected."""
+        random = np.random.default_rng(0)
+        errors = random.standard_normal((_DRAWS, 2)) @ np.linalg.cholesky(self.covariance).T
+
+        def relevant_among(groups: NDArray[np.bool_]) -> Floats:
+            chances, sizes = _binned(probability[groups], photos[groups])
+            return random.binomial(sizes, _shifted(chances, errors)).sum(axis=1).astype(float)
+
+        hits, missed = relevant_among(selected), relevant_among(~selected)
+        precision, recall = share(hits, photos[selected].sum()), share(hits, hits + missed)
+        return Ranges(_central(precision), _central(recall))
+
+
+def _features(probability: Floats) -> Floats:
+    return np.array([np.ones(len(probability)), 2 * probability - 1])
+
+
+def _shifted(probability: Floats, errors: Floats) -> Floats:
+    """Certainty comes from labels, and stays."""
+    shifted = sigmoid(logit(probability) + errors @ _features(probability))
+    return np.where((probability == 0) | (probability == 1), probability, shifted)
+
+
+def _binned(probability: Floats, photos: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    _, bins = np.unique(np.rint(logit(probability) * _BINS_PER_LOGIT), return_inverse=True)
+    sizes = np.bincount(bins, photos)
+    return share(np.bincount(bins, photos * probability), sizes), sizes.astype(np.intp)
+
+
+def _central(draws: Floats) -> tuple[float, float]:
+    ordered = np.sort(draws)
+    return float(ordered[_DRAWS // 20]), float(ordered[-1 - _DRAWS // 20])

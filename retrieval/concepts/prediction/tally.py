@@ -1,0 +1,168 @@
+"""A library sorted into groups of photos that a query cannot tell apart.
+
+Only `keys` is as long as the library. Everything else is a table over keys, so that a million
+photos cost little more than one `bincount`.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.concepts import evidence
+from retrieval.concepts.conditions import Condition
+from retrieval.concepts.grid import Interval
+from retrieval.concepts.prediction.calibration import Calibration
+from retrieval.concepts.prediction.candidates import Floats, SystemQueries, share
+from retrieval.concepts.prediction.truth import Truth
+
+Keys = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+# Keys below this are evidence codes, and those above are for labelled photos.
+_NOT_SEARCHED = 0xFFFF
+_LEVELS = 4096
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """Rows of the library that have a label, and what it says."""
+
+    rows: Keys
+    truth: Truth
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One condition with all that is known about it: a code for each row, and any labels."""
+
+    condition: Condition
+    calibration: Calibration
+    codes: evidence.Codes
+    labelled: Labelled | None = None
+
+    def counts(self, codes: NDArray[np.integer]) -> Keys:
+        if self.condition.presence:
+            return (evidence.presence_logit(codes) >= 0).astype(np.intp)
+        return evidence.detected_count(codes)
+
+    def chance(self, codes: NDArray[np.integer], truth: Truth) -> Floats:
+        posterior = (
+            self.calibration.presence if self.condition.presence else self.calibration.coverage
+        )
+        return posterior.chance(codes, self.condition.size, truth)
+
+
+@dataclass(frozen=True)
+class ConditionTally:
+    """Per key: how many photos, their chance of meeting the condition, and their count.
+
+    The count is the detected one, put right by any label. `decided` keys owe their chance, 0 or
+    1, to a label.
+    """
+
+    keys: Keys
+    photos: Keys
+    probability: Floats
+    count: Keys
+    decided: Mask
+
+    @classmethod
+    def of(cls, subject: Subject, searched: Mask) -> "ConditionTally":
+        size, wanted = subject.condition.size, subject.condition.user_query
+        keys = (subject.codes | (~searched * np.uint16(_NOT_SEARCHED))).astype(np.intp)
+        kinds = _key_labelled(keys, subject, searched)
+        photos = np.bincount(keys, minlength=_NOT_SEARCHED + 1)
+        photos[_NOT_SEARCHED] = 0
+        unlabelled = np.flatnonzero(photos[:_NOT_SEARCHED])
+        anything = np.zeros_like(unlabelled), np.full_like(unlabelled, size)
+        codes, low, up = np.hstack([(unlabelled, *anything), kinds])
+        truth, occupied = Truth(low, up), np.flatnonzero(photos)
+
+        chance = subject.chance(codes, truth.narrowed(wanted))
+        by_label = occupied > _NOT_SEARCHED
+        chance[by_label] = share(chance[by_label], subject.chance(codes[by_label], truth[by_label]))
+        certain = truth.within(wanted) | truth.outside(wanted)
+
+        tally = cls(keys, photos, *(np.zeros(len(photos), kind) for kind in (float, int, bool)))
+        tally.probability[occupied] = np.where(certain, truth.within(wanted), np.clip(chance, 0, 1))
+        tally.count[occupied] = np.clip(subject.counts(codes), low, up)
+        tally.decided[occupied] = certain & by_label
+        return tally
+
+    def selects(self, system_query: Interval) -> Mask:
+        """A label outranks a detection, whatever the system query."""
+        detected = (self.count >= system_query.low) & (self.count <= system_query.up)
+        return np.where(self.decided, self.probability == 1, detected)
+
+    def histogram(self, size: int) -> Keys:
+        return np.bincount(self.count, self.photos, size + 1).astype(np.intp)
+
+
+def _key_labelled(keys: Keys, subject: Subject, searched: Mask) -> Keys:
+    """Give labelled rows keys of their own; return (3, kinds): each one's code, low and up."""
+    if subject.labelled is None:
+        return np.empty((3, 0), np.intp)
+    among = searched[subject.labelled.rows]
+    rows, truth = subject.labelled.rows[among], subject.labelled.truth[among]
+    shape = (_NOT_SEARCHED, subject.condition.size + 1, subject.condition.size + 1)
+    kind = np.ravel_multi_index((keys[rows] * ~truth.settled, truth.low, truth.up), shape)
+    kinds, position = np.unique(kind, return_inverse=True)
+    keys[rows] = _NOT_SEARCHED + 1 + position
+    return np.array(np.unravel_index(kinds, shape))
+
+
+@dataclass(frozen=True)
+class Tally:
+    """The same for a whole query. `selections` holds the keys that some system queries select."""
+
+    keys: Keys
+    photos: Keys
+    probability: Floats
+    selections: Mapping[SystemQueries, Mask]
+    parts: Sequence[ConditionTally]
+
+    @classmethod
+    def of(
+        cls, subjects: Sequence[Subject], searched: Mask, rules: Sequence[SystemQueries]
+    ) -> "Tally":
+        parts = [ConditionTally.of(subject, searched) for subject in subjects]
+        if len(parts) == 1:
+            return cls(parts[0].keys, parts[0].photos, parts[0].probability, {}, parts)
+
+        # A key is the level of the joint probability, then a bit for each rule that selects it.
+        bits = 1 << np.arange(len(rules), dtype=np.uint8)
+        selected = np.full(len(searched), bits.sum(), np.uint8)
+        for position, part in enumerate(parts):
+            chosen = np.array([part.selects(rule.intervals[position]) for rule in rules])
+            selected &= (bits @ chosen).take(part.keys)
+        # Levels are even in the square root, which keeps small probabilities apart.
+        root = np.sqrt(_joint_probability(subjects, parts))
+        level = (root * (_LEVELS - 1) + 0.5).astype(np.uint16)
+        keys = (((level + searched) << len(rules)) | selected).astype(np.intp)
+
+        every_key = np.arange((_LEVELS + 1) << len(rules))
+        levels = (every_key >> len(rules)) - 1
+        return cls(
+            keys,
+            np.bincount(keys, minlength=len(every_key)) * (levels >= 0),
+            (np.maximum(levels, 0) / (_LEVELS - 1)) ** 2,
+            {rule: every_key & bit > 0 for rule, bit in zip(rules, bits, strict=True)},
+            parts,
+        )
+
+    def selects(self, rule: SystemQueries) -> Mask:
+        if len(self.parts) == 1:
+            return self.parts[0].selects(rule.intervals[0])
+        return self.selections[rule]
+
+
+def _joint_probability(
+    subjects: Sequence[Subject], parts: Sequence[ConditionTally]
+) -> NDArray[np.float32]:
+    """Per row. That water goes with sky is in each photo's evidence already."""
+    joint = np.ones(len(parts[0].keys), np.float32)
+    for part in parts:
+        joint *= part.probability.astype(np.float32).take(part.keys)
+    return joint

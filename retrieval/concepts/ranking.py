@@ -1,0 +1,54 @@
+"""Selected photos in order of probability, ranked only as far as they are read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from retrieval.concepts.prediction.candidates import Floats
+from retrieval.concepts.prediction.tally import Keys, Mask
+from retrieval.concepts.query import Match
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """`keys` has one key per row; `photos` (selected ones only) and `probability` are per key.
+
+    `describe` gives some rows' coverages (rows, conditions), and whether labels decided them.
+    """
+
+    keys: Keys
+    photos: Keys
+    probability: Floats
+    describe: Callable[[Keys], tuple[Keys, Mask]]
+
+    def __len__(self) -> int:
+        return int(self.photos.sum())
+
+    def mask(self) -> Mask:
+        return (self.photos > 0).take(self.keys)
+
+    def page(self, offset: int, limit: int) -> list[Match]:
+        rows = self._rows(offset, min(offset + limit, len(self)))
+        coverages, labelled = self.describe(rows)
+        columns = rows, self.probability[self.keys[rows]], coverages, labelled
+        return [
+            Match(row, probability, tuple(coverage), by_label)
+            for row, probability, coverage, by_label in zip(
+                *(column.tolist() for column in columns), strict=True
+            )
+        ]
+
+    def _rows(self, start: int, stop: int) -> Keys:
+        if start >= stop:
+            return np.empty(0, np.intp)
+        selected = np.flatnonzero(self.photos)
+        order = selected[np.argsort(-self.probability[selected], kind="stable")]
+        ends = np.cumsum(self.photos[order])
+        first, last = np.searchsorted(ends, [start, stop - 1], side="right")
+        rank = np.zeros(len(self.photos), np.intp)
+        rank[order[first : last + 1]] = np.arange(1, last - first + 2)
+        rows = np.flatnonzero((rank > 0).take(self.keys))
+        ranked = rows[np.argsort(rank[self.keys[rows]], kind="stable")]
+        before = ends[first] - self.photos[order[first]]
+        return ranked[start - before : stop - before]
