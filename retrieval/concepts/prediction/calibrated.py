@@ -98,7 +98,7 @@ class CalibratedModel:
     def search_space(self) -> SearchSpace:
         typed = self.predict(self.typed)
         occupied = np.flatnonzero(self.tally.photos)
-        weights = self.tally.photos[occupied], self._relevant[occupied]
+        weights = self.tally.photos[occupied].astype(float), self._relevant[occupied]
         first_passed = np.searchsorted(-THRESHOLDS, -self.tally.probability[occupied])
         rules: list[Rule] = [Threshold(threshold) for threshold in THRESHOLDS.tolist()]
         sums = [np.bincount(first_passed, each, len(rules) + 1)[:-1].cumsum() for each in weights]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.concepts import evidence
+from retrieval.concepts.conditions import Condition
 from retrieval.concepts.grid import UNKNOWN, Place
 from retrieval.concepts.prediction.binomial import DetectorRates
 from retrieval.concepts.prediction.candidates import Floats
@@ -46,6 +47,11 @@ class Examples:
             {place: codes[rows] for place, codes in self.codes.items()},
             None if self.presence_codes is None else self.presence_codes[rows],
         )
+
+    def codes_for(self, condition: Condition) -> evidence.Codes:
+        if condition.presence and self.presence_codes is not None:
+            return self.presence_codes
+        return self.codes[condition.place]
 
 
 @dataclass(frozen=True)

@@ -83,8 +83,10 @@ def _shifted(probability: Floats, errors: Floats) -> Floats:
 
 def _binned(probability: Floats, photos: Floats) -> tuple[Floats, NDArray[np.intp]]:
     _, bins = np.unique(np.rint(logit(probability) * _BINS_PER_LOGIT), return_inverse=True)
-    sizes = np.bincount(bins, photos)
-    return share(np.bincount(bins, photos * probability), sizes), sizes.astype(np.intp)
+    sizes = np.bincount(bins, photos).astype(float)
+    return share(np.bincount(bins, photos * probability).astype(float), sizes), sizes.astype(
+        np.intp
+    )
 
 
 def _central(draws: Floats) -> tuple[float, float]:

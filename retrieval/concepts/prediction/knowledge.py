@@ -1,0 +1,118 @@
+"""What a library's labels teach about one detector, and which of them may be believed for what."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.concepts import evidence
+from retrieval.concepts.conditions import Condition
+from retrieval.concepts.grid import PATCHES, POSITIVE, Place
+from retrieval.concepts.prediction.binomial import DetectorRates
+from retrieval.concepts.prediction.calibrated import CalibratedModel, Sample
+from retrieval.concepts.prediction.calibration import Calibration, Examples
+from retrieval.concepts.prediction.candidates import Rule
+from retrieval.concepts.prediction.tally import Keys, Labelled, Mask, Subject
+from retrieval.concepts.prediction.truth import Truth
+
+# More photos than this no longer change the fit; they still correct each query (see Surprise).
+MAX_FITTED = 600
+# With fewer photos of the concept, the shipped p and q are better than the library's own.
+_MIN_FOR_RATES = 10
+
+
+@dataclass(frozen=True)
+class GroundTruth:
+    """One concept's labels by ascending row: (n, 100) patches, presence, and a fair choice."""
+
+    rows: Keys
+    patches: NDArray[np.int8]
+    present: NDArray[np.int8]
+    representative: Mask
+    _truths: dict[Place | None, Truth] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def none(cls) -> "GroundTruth":
+        patches = np.empty((0, PATCHES), np.int8)
+        return cls(np.empty(0, np.intp), patches, np.empty(0, np.int8), np.empty(0, bool))
+
+    def truth(self, condition: Condition) -> Truth:
+        place = None if condition.presence else condition.place
+        if place not in self._truths:
+            self._truths[place] = (
+                Truth.of_presence(self.present)
+                if place is None
+                else Truth.of_patches(self.patches, place)
+            )
+        return self._truths[place]
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """A detector's calibration in one library.
+
+    `tested` are the positions in `labels` that it rests on, and `examples` their detections.
+    """
+
+    calibration: Calibration
+    labels: GroundTruth
+    tested: Keys
+    examples: Examples
+    representative: bool
+
+    @classmethod
+    def of(
+        cls, shipped: Calibration, labels: GroundTruth, unseen: Keys, examples: Examples
+    ) -> "Knowledge":
+        """`examples` are detections that never saw their label, at the positions `unseen`."""
+        fair = labels.representative[unseen]
+        if fair.any():
+            unseen, examples = unseen[fair], examples[fair]
+        fitted = np.random.default_rng(0).permutation(len(examples))[:MAX_FITTED]
+        calibration = shipped.adapted(examples[fitted])
+        showing = (examples.labels == POSITIVE).any(axis=1).sum()
+        if showing >= (_MIN_FOR_RATES if shipped.photos else 1):
+            rates = DetectorRates.measured(examples.labels, examples.decisions)
+            calibration = replace(calibration, rates=rates)
+        return cls(calibration, labels, unseen, examples, bool(fair.any()))
+
+    @property
+    def provisional(self) -> bool:
+        """Whether it rests on hand-picked labels alone, or on none at all."""
+        return not self.representative and (len(self.tested) > 0 or not self.calibration.photos)
+
+    def subject(self, condition: Condition, codes: evidence.Codes) -> Subject:
+        labelled = Labelled(self.labels.rows, self.labels.truth(condition))
+        return Subject(condition, self.calibration, codes, labelled)
+
+
+def calibrated_model(
+    subjects: Sequence[Subject],
+    knowledge: Sequence[Knowledge],
+    searched: Mask,
+    also: Rule | None = None,
+) -> CalibratedModel:
+    sample = _sample([subject.condition for subject in subjects], knowledge)
+    provisional = any(each.provisional for each in knowledge)
+    return CalibratedModel(subjects, searched, sample, provisional, also)
+
+
+def _sample(conditions: Sequence[Condition], knowledge: Sequence[Knowledge]) -> Sample | None:
+    """The photos that test every one of the conditions."""
+    pairs = list(zip(conditions, knowledge, strict=True))
+    settled = [
+        known.labels.rows[known.tested][known.labels.truth(condition).settled[known.tested]]
+        for condition, known in pairs
+    ]
+    rows = reduce(lambda some, others: some[np.isin(some, others, assume_unique=True)], settled)
+    if not len(rows):
+        return None
+    codes, relevant = [], np.ones(len(rows), bool)
+    for condition, known in pairs:
+        example = np.searchsorted(known.labels.rows[known.tested], rows)
+        codes.append(known.examples.codes_for(condition)[example])
+        truth = known.labels.truth(condition)[known.tested[example]]
+        relevant &= truth.within(condition.user_query)
+    return Sample(rows, codes, relevant, all(known.representative for known in knowledge))
