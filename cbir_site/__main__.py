@@ -1,0 +1,3 @@
+from cbir_site.cli import main
+
+main()

@@ -1,0 +1,33 @@
+"""The embedded broker: kombu's SQLite transport, made quick, small and safe to wipe."""
+
+from typing import Any
+
+from django.conf import settings
+from filelock import FileLock
+from kombu.transport import sqlalchemy as sqlite_transport
+from sqlalchemy import URL, Engine, create_engine
+from sqlalchemy.pool import NullPool
+
+
+class Channel(sqlite_transport.Channel):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._engines: dict[str, Any] = {}  # Not shared, so that a new channel mends a wiped file.
+        super().__init__(*args, **kwargs)
+
+    def _engine_from_config(self) -> Engine:
+        # A pooled connection would go on reading a file that has been deleted.
+        url = URL.create("sqlite", database=str(settings.HOME / "broker.sqlite3"))
+        return create_engine(url, poolclass=NullPool)
+
+    def _open(self) -> Any:
+        with FileLock(settings.HOME / ".broker.lock"):  # It creates the tables if they are absent.
+            return super()._open()
+
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
+        self._query_all(queue).filter_by(visible=False).delete()  # Consumed, and otherwise kept.
+        super()._put(queue, payload, **kwargs)
+
+
+class Transport(sqlite_transport.Transport):
+    Channel = Channel
+    polling_interval = 0.1

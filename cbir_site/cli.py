@@ -1,0 +1,39 @@
+"""The `tessera` command, which is also `manage.py`."""
+
+import os
+import sys
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "cbir_site.settings"
+    try:
+        django.setup()
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
+    if sys.argv[1:] in ([], ["--help"], ["-h"]):
+        print(_overview())
+    else:
+        execute_from_command_line()
+
+
+def _overview() -> str:
+    from retrieval.library.commands import TesseraCommand
+
+    commands = {
+        name: load_command_class(app, name)
+        for name, app in get_commands().items()
+        if app.startswith(("cbir_site", "evaluation", "retrieval"))
+    }
+    names = [name for name, command in commands.items() if isinstance(command, TesseraCommand)]
+    names.sort(key=lambda name: (name != "start", name))
+    return "\n".join(
+        [
+            "Tessera searches photo collections by content.\n",
+            *(f"  {name:<15} {commands[name].help.splitlines()[0]}" for name in names),
+            "\n`tessera COMMAND --help` gives its options; `tessera help` adds Django's commands.",
+        ]
+    )

@@ -1,0 +1,34 @@
+import argparse
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.management.base import CommandParser
+from django.core.wsgi import get_wsgi_application
+
+from cbir_site.listening import Endpoint, add_endpoint_arguments
+from retrieval.library.commands import TesseraCommand
+from retrieval.library.supervisor import end_with_parent
+
+
+class Command(TesseraCommand):
+    help = "Run the web server alone."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_endpoint_arguments(parser)
+        parser.add_argument("--supervised", action="store_true", help=argparse.SUPPRESS)
+
+    def run(self, **options: Any) -> None:
+        if options["supervised"]:
+            end_with_parent()
+        endpoint = Endpoint(options["host"], options["port"])
+        settings.ALLOWED_HOSTS.append(endpoint.name)
+        waitress.serve(
+            get_wsgi_application(),
+            sockets=[endpoint.listen()],
+            threads=8,
+            connection_limit=500,
+            url_scheme="https" if settings.SESSION_COOKIE_SECURE else "http",
+            max_request_body_size=settings.MAX_UPLOAD_BYTES + 1_000_000,
+            ident="Tessera",
+        )

@@ -1,0 +1,169 @@
+"""Charts as inline SVG. Put one in a template with `{{ chart }}`.
+
+Series differ in dash or shape as well as colour, and every point has a title to show on hover.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Literal
+
+from django.utils.safestring import SafeString, mark_safe
+
+_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 14, 12, 42
+_SHAPES = {
+    "dot": "m-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0",
+    "circle": "m-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0",
+    "cross": "m-5-5l10 10m0-10l-10 10",
+    "plus": "m-7 0h14m-7-7v14",
+    "square": "m-5-5h10v10h-10z",
+    "diamond": "m0-7l7 7l-7 7l-7-7z",
+    "triangle": "m0-7l6.5 11h-13z",
+}
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    low: float = 0
+    up: float | None = None  # By default, enough for the data.
+    percent: bool = False  # Values from 0 to 1 are shown from 0 % to 100 %.
+
+    def text(self, value: float) -> str:
+        return f"{100 * value:.3g} %" if self.percent else f"{value:,.6g}"
+
+
+@dataclass(frozen=True)
+class Point:
+    x: float
+    y: float
+    title: str = ""  # By default, its values.
+    link: str = ""
+    label: str = ""  # Written beside it.
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    points: Sequence[Point]
+    kind: Literal[
+        "line", "bars", "dot", "circle", "cross", "plus", "square", "diamond", "triangle"
+    ] = "line"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A grey line across the chart, at a value of one axis."""
+
+    x: float | None = None
+    y: float | None = None
+
+
+@dataclass(frozen=True)
+class _Scale:
+    low: float
+    up: float
+    step: float
+    start: float
+    stop: float
+
+    @classmethod
+    def fit(cls, axis: Axis, values: Sequence[float], start: float, stop: float) -> "_Scale":
+        up = axis.up if axis.up is not None else max(values, default=axis.low)
+        span = up - axis.low if up > axis.low else 1
+        power = 10.0 ** math.floor(math.log10(span / 6))
+        step = next(power * digit for digit in (1, 2, 5, 10) if span / (power * digit) <= 6.001)
+        span = span if axis.up is not None else step * math.ceil(span / step - 1e-9)
+        return cls(axis.low, axis.low + span, step, start, stop)
+
+    def __call__(self, value: float) -> float:
+        share = (value - self.low) / (self.up - self.low)
+        return round(self.start + share * (self.stop - self.start), 1)
+
+    @property
+    def ticks(self) -> list[float]:
+        first, last = math.ceil(self.low / self.step - 1e-9), math.floor(self.up / self.step + 1e-9)
+        return [round(n * self.step, 12) for n in range(first, last + 1)]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str  # For those who cannot see it.
+    x: Axis
+    y: Axis
+    series: Sequence[Series]
+    rules: Sequence[Rule] = ()
+    width: int = 520
+    height: int = 300
+
+    def __str__(self) -> SafeString:
+        return mark_safe("".join(self._figure()))  # All text in it has been through `escape`.
+
+    def _figure(self) -> Iterator[str]:
+        points = [point for series in self.series for point in series.points]
+        x = _Scale.fit(self.x, [point.x for point in points], _LEFT, self.width - _RIGHT)
+        y = _Scale.fit(self.y, [point.y for point in points], self.height - _BOTTOM, _TOP)
+        role = "group" if any(point.link for point in points) else "img"
+        yield f'<figure class="chart"><svg viewBox="0 0 {self.width} {self.height}" role="{role}" '
+        yield f'aria-label="{escape(self.title)}">'
+        yield from self._axes(x, y)
+        for number, series in enumerate(self.series):
+            yield f'<g class="{_classes(number, series)}">'
+            yield from self._marks(series, x, y)
+            yield "</g>"
+        yield '</svg><figcaption class="legend">'
+        for number, series in enumerate(self.series):
+            key = {"line": "m-9 0h18", "bars": _SHAPES["square"], **_SHAPES}[series.kind]
+            yield f'<span><svg viewBox="-9 -9 18 18" class="{_classes(number, series)}" '
+            yield f'aria-hidden="true"><path d="M0 0{key}"/></svg>{escape(series.name)}</span>'
+        yield "</figcaption></figure>"
+
+    def _axes(self, x: _Scale, y: _Scale) -> Iterator[str]:
+        yield '<g class="axes">'
+        for tick in x.ticks:
+            yield f'<path d="M{x(tick)} {y.start}V{y.stop}"/>'
+            yield _text(self.x.text(tick), x(tick), y.start + 16)
+        for tick in y.ticks:
+            yield f'<path d="M{x.start} {y(tick)}H{x.stop}"/>'
+            yield _text(self.y.text(tick), x.start - 6, y(tick) + 4, "end")
+        yield _text(self.x.label, (x.start + x.stop) / 2, self.height - 6)
+        yield f'<text transform="translate(11 {(y.start + y.stop) / 2}) rotate(-90)">'
+        yield f"{escape(self.y.label)}</text>"
+        for rule in self.rules:
+            if rule.x is not None:
+                yield f'<path class="rule" d="M{x(rule.x)} {y.start}V{y.stop}"/>'
+            if rule.y is not None:
+                yield f'<path class="rule" d="M{x.start} {y(rule.y)}H{x.stop}"/>'
+        yield "</g>"
+
+    def _marks(self, series: Series, x: _Scale, y: _Scale) -> Iterator[str]:
+        if series.kind == "line" and series.points:
+            yield f'<path d="M{"L".join(f"{x(p.x)} {y(p.y)}" for p in series.points)}"/>'
+        for point in series.points:
+            title = escape(point.title or f"{self.x.text(point.x)}: {self.y.text(point.y)}")
+            outline = self._outline(series, point, x, y)
+            mark = f'<path class="mark" d="{outline}"><title>{title}</title></path>'
+            if point.label:
+                anchor, gap = ("end", -11) if x(point.x) > self.width / 2 else ("start", 11)
+                mark += _text(point.label, x(point.x) + gap, y(point.y) + 4, anchor)
+            # A cloud of dots would take hundreds of presses of Tab to get past.
+            order = ' tabindex="-1"' if series.kind == "dot" else ""
+            yield f'<a href="{escape(point.link)}"{order}>{mark}</a>' if point.link else mark
+
+    def _outline(self, series: Series, point: Point, x: _Scale, y: _Scale) -> str:
+        if series.kind != "bars":
+            return f"M{x(point.x)} {y(point.y)}{_SHAPES.get(series.kind, _SHAPES['dot'])}"
+        bars = [each for each in self.series if each.kind == "bars"]
+        pitch = x(series.points[1].x) - x(series.points[0].x) if len(series.points) > 1 else 40
+        width = 0.85 * pitch / len(bars)
+        left = x(point.x) + width * ([each is series for each in bars].index(True) - len(bars) / 2)
+        return f"M{left:.1f} {y.start}V{y(point.y)}h{width:.1f}V{y.start}z"
+
+
+def _text(text: str, x: float, y: float, anchor: str = "middle") -> str:
+    return f'<text class="{anchor}" x="{x:.1f}" y="{y:.1f}">{escape(text)}</text>'
+
+
+def _classes(number: int, series: Series) -> str:
+    return f"series series-{number % 6} {series.kind}"

@@ -1,0 +1,3 @@
+from retrieval.concepts.models.concepts import Concept
+
+__all__ = ["Concept"]

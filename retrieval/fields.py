@@ -1,0 +1,31 @@
+"""Form fields that read numbers as people type them."""
+
+from typing import Any
+
+from django import forms
+
+
+def _number(text: str) -> float:
+    return float(text.replace("%", "").replace(",", ".").strip())
+
+
+class ShareField(forms.FloatField):
+    """A share from 0 to 1, typed as 0.9, 0,9 or 90 %."""
+
+    widget = forms.TextInput(attrs={"inputmode": "decimal"})
+    default_error_messages = {
+        "invalid": "Enter a share such as 0.9 or 90 %.",
+        "min_value": "It must lie between 0 and 1 (or 0 %% and 100 %%).",
+        "max_value": "It must lie between 0 and 1 (or 0 %% and 100 %%).",
+    }
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=0, max_value=1, **kwargs)
+
+    def to_python(self, value: Any) -> float | None:
+        if not (text := "" if value is None else str(value).strip()):
+            return None
+        try:
+            return _number(text) / (100 if "%" in text else 1)
+        except ValueError:
+            raise forms.ValidationError(self.error_messages["invalid"], code="invalid") from None

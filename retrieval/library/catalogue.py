@@ -1,0 +1,60 @@
+"""The index's own table: which photos are listed, and the facts that filters ask about."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+import numpy as np
+from filelock import FileLock
+
+from retrieval.library.columns import Columns, Store
+from retrieval.library.models import Photo
+from retrieval.library.pipeline import index_folder
+
+UNLISTED = 0  # In the `origin` column, in place of the photo's own.
+UNDATED = 0  # In the `day` column, which otherwise holds `date.toordinal()`.
+_BATCH = 10_000
+
+
+def store() -> Store:
+    return Store(index_folder() / "catalogue" / "1")
+
+
+def open_catalogue() -> Columns:
+    return store().open()
+
+
+def fingerprint(digest: str) -> int:
+    """Enough of a photo's digest to notice that its row describes another photo."""
+    return int(digest[:8], 16)
+
+
+def refresh(photo_ids: Iterable[int]) -> None:
+    """Copy these photos from the database. Call it after the change is committed."""
+    ids = sorted(set(photo_ids))
+    for start in range(0, len(ids), _BATCH):
+        # Held while reading too, or a slower process could overwrite newer facts with older ones.
+        with FileLock(index_folder() / ".catalogue.lock"):
+            _copy(ids[start : start + _BATCH])
+
+
+def _copy(ids: list[int]) -> None:
+    photos = Photo.objects.filter(pk__in=ids).order_by("pk")
+    rows = list(photos.values_list("pk", "digest", "listed", "origin", "taken", "width", "height"))
+    store().clear(list(set(ids) - {row[0] for row in rows}))
+    if not rows:
+        return
+    found, digests, listed, origins, taken, widths, heights = zip(*rows, strict=True)
+    store().write(
+        found,
+        {
+            "fingerprint": np.array([fingerprint(digest) for digest in digests], np.uint32),
+            "origin": np.where(listed, origins, UNLISTED).astype(np.uint8),
+            "day": np.array([_day(moment) for moment in taken], np.int32),
+            "width": np.array(widths, np.uint32),
+            "height": np.array(heights, np.uint32),
+        },
+    )
+
+
+def _day(moment: datetime | None) -> int:
+    return moment.toordinal() if moment else UNDATED

@@ -1,0 +1,87 @@
+"""What all of Tessera's commands have in common."""
+
+import json
+import signal
+from collections.abc import Iterable, Mapping
+from typing import Any, NoReturn, TypeVar
+
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError
+from django.forms import BaseForm
+
+from retrieval.library import home
+from retrieval.library.errors import LibraryError
+from retrieval.library.filters import Orientation
+from retrieval.library.folders import resolve
+from retrieval.library.paths import legible
+
+AnyForm = TypeVar("AnyForm", bound=BaseForm)
+
+
+class TesseraCommand(BaseCommand):
+    """Works on a new home, answers as text or as JSON, and reports bad input in one line.
+
+    A subclass implements `run`, which returns a JSON value, and `lines`, which words it.
+    """
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color",
+    }  # fmt: skip
+
+    def run(self, **options: Any) -> Any:
+        raise NotImplementedError
+
+    def lines(self, answer: Any) -> Iterable[str]:
+        return () if answer is None else [str(answer)]
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        parser.add_argument("--json", action="store_true", help="answer with one JSON value")
+
+        def error(message: str) -> NoReturn:  # Without the usage text that argparse would add.
+            parser.exit(2, f"{subcommand}: {message}\n")
+
+        parser.error = error  # type: ignore[method-assign]
+        return parser
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            home.prepare()
+            answer = self.run(**options)
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from error
+        except (LibraryError, OSError, DatabaseError) as error:
+            raise CommandError(" ".join(legible(str(error)).splitlines())) from error
+        except KeyboardInterrupt:
+            raise SystemExit(130) from None
+        if options["json"]:
+            self.stdout.write(json.dumps(answer, allow_nan=False))
+        else:
+            for line in self.lines(answer):
+                self.stdout.write(legible(line))
+
+
+def validated(form_class: type[AnyForm], options: Mapping[str, Any], **kwargs: Any) -> AnyForm:
+    """The form that pages use, bound to a command's options of the same names."""
+    form = form_class(
+        {name: value for name, value in options.items() if value is not None}, **kwargs
+    )
+    for name, messages in form.errors.items():
+        field = "" if name == NON_FIELD_ERRORS else f"{name.replace('_', '-')}: "
+        raise LibraryError(f"{field}{messages[0]}")
+    return form
+
+
+def add_filter_arguments(parser: CommandParser) -> None:
+    """The options that `FilterForm` validates."""
+    filters = parser.add_argument_group("filters")
+    filters.add_argument("--folder", metavar="F", type=lambda text: str(resolve(text)))
+    filters.add_argument("--taken-from", metavar="YYYY-MM-DD")
+    filters.add_argument("--taken-to", metavar="YYYY-MM-DD")
+    filters.add_argument("--orientation", choices=Orientation.values)
+    filters.add_argument("--min-size", metavar="PIXELS", help="on the long side")
+    filters.add_argument("--keyword", metavar="WORDS")
+    filters.add_argument("--demo", action="store_true", help="search the demo photos instead")

@@ -1,0 +1,90 @@
+"""Indexing as a whole: starting it, watching it, and saying what came of it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import reduce
+from operator import or_
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+
+from retrieval.library import jobs
+from retrieval.library.catching_up import catch_up
+from retrieval.library.extraction import enqueue_files, extract
+from retrieval.library.folders import add_folder
+from retrieval.library.models import File, Folder, Job
+from retrieval.library.paths import below
+from retrieval.library.scanning import scan
+
+UNUSABLE = (File.Status.FAILED, File.Status.UNSUPPORTED)
+
+
+@dataclass(frozen=True)
+class Progress:
+    ready: int
+    pending: int
+    failed: int
+    unsupported: int
+    missing: int
+    working: bool
+    paused: bool
+    time_left: timedelta | None
+    error: str
+
+    @property
+    def total(self) -> int:
+        return self.ready + self.pending
+
+
+def begin(paths: Iterable[str | Path] = ()) -> None:
+    """Queue a scan of these folders, or of all if none are given, and mend the index."""
+    with transaction.atomic():
+        _failed_jobs().delete()
+        if not [add_folder(path) for path in paths]:
+            for folder in Folder.objects.values_list("pk", flat=True):
+                scan.enqueue(folder=folder)
+        catch_up.enqueue()
+
+
+def retry(files: QuerySet[File]) -> None:
+    with transaction.atomic():
+        files.filter(status=File.Status.FAILED).update(status=File.Status.PENDING, reason="")
+        enqueue_files(files.filter(status=File.Status.PENDING).values_list("pk", flat=True))
+
+
+def files_in(paths: Sequence[Path]) -> QuerySet[File]:
+    return File.objects.filter(reduce(or_, map(below, paths))) if paths else File.objects.all()
+
+
+def failure() -> str:
+    """Why indexing could not finish, if it could not."""
+    return _failed_jobs().values_list("error", flat=True).last() or ""
+
+
+def progress() -> Progress:
+    counts = dict(File.objects.values_list("status").annotate(Count("pk")))
+    return Progress(
+        **{status: counts.get(status, 0) for status in File.Status.values},
+        working=jobs.indexing_jobs().exists(),
+        paused=jobs.is_paused(),
+        time_left=_time_left(counts.get(File.Status.PENDING, 0)),
+        error=failure(),
+    )
+
+
+def _failed_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.FAILED, priority__gt=Job.Priority.INTERACTIVE)
+
+
+def _time_left(pending: int) -> timedelta | None:
+    """At the pace of the last minute."""
+    oldest = extract.jobs.filter(state__in=Job.ACTIVE).last()
+    if oldest is None:
+        return None
+    now = timezone.now()
+    since = max(oldest.created_at, now - timedelta(minutes=1))
+    read = File.objects.filter(read_at__gte=since).count()
+    return (now - since) * pending / read if read else None

@@ -1,0 +1,185 @@
+"""Background work. A job is a row in the database; a Celery message only wakes a worker.
+
+    @task(Job.Priority.INTERACTIVE)
+    def count(run: Run, folder: int) -> int: ...
+
+    job = count.enqueue(folder=3)
+
+Arguments and the result are JSON. A task may be cut off and run again, so it must be idempotent.
+"""
+
+import faulthandler
+import logging
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from celery import shared_task
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from retrieval.library import presence
+from retrieval.library.errors import LibraryError
+from retrieval.library.models import Job
+
+MAX_ATTEMPTS = 3
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Run:
+    """One attempt at a job."""
+
+    job: Job
+    patience: float
+
+    def beat(self) -> None:
+        """Show that the job is moving. Silent for `patience` seconds, its process is ended."""
+        # A watchdog in C, which also stops a decoder that hangs while holding the GIL.
+        faulthandler.dump_traceback_later(self.patience, exit=True, file=sys.__stderr__ or 2)
+
+    def report(self, progress: float) -> None:
+        """Beat, and tell those who wait what share, from 0 to 1, is done."""
+        self.beat()
+        Job.objects.filter(pk=self.job.pk).update(progress=progress)
+
+
+@dataclass(frozen=True)
+class Task:
+    function: Callable[..., Any]
+    priority: Job.Priority
+    patience: float
+
+    @property
+    def name(self) -> str:
+        return f"{self.function.__module__}.{self.function.__name__}"
+
+    @property
+    def jobs(self) -> QuerySet[Job]:
+        """This task's jobs, newest first. Interactive ones keep their results."""
+        return Job.objects.filter(task=self.name).order_by("-pk")
+
+    def enqueue(self, **arguments: Any) -> Job:
+        """Queue a job, unless the very same one is already waiting."""
+        same = self.jobs.filter(state=Job.State.WAITING, arguments=arguments).first()
+        return same or self.enqueue_many([arguments])[0]
+
+    def enqueue_many(self, batches: Iterable[Mapping[str, Any]]) -> list[Job]:
+        jobs = [Job(task=self.name, priority=self.priority, arguments=each) for each in batches]
+        Job.objects.bulk_create(jobs)
+        transaction.on_commit(wake_idle_workers)
+        return jobs
+
+
+def task(priority: Job.Priority, patience: float = 900) -> Callable[[Callable[..., Any]], Task]:
+    """Make a module-level function a task. One that raises `LibraryError` fails with its text."""
+    return lambda function: Task(function, priority, patience)
+
+
+def indexing_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(state__in=Job.ACTIVE, priority__gt=Job.Priority.INTERACTIVE)
+
+
+def _pause_marker() -> Path:
+    return settings.HOME / "paused"
+
+
+def is_paused() -> bool:
+    return _pause_marker().exists()
+
+
+def pause() -> None:
+    _pause_marker().touch()
+
+
+def resume() -> None:
+    _pause_marker().unlink(missing_ok=True)
+    wake_idle_workers()
+
+
+def _next_job() -> Job | None:
+    job = Job.objects.filter(state=Job.State.WAITING).order_by("priority", "pk").first()
+    if job is None or job.priority == Job.Priority.INTERACTIVE:
+        return job
+    held_back = job.priority == Job.Priority.LAST and (
+        indexing_jobs().filter(state=Job.State.RUNNING).exists()
+    )
+    return None if held_back or is_paused() else job
+
+
+def _claim(holder: str) -> Job | None:
+    while job := _next_job():
+        unclaimed = Job.objects.filter(pk=job.pk, state=Job.State.WAITING, attempts=job.attempts)
+        job.attempts += 1
+        if unclaimed.update(state=Job.State.RUNNING, holder=holder, attempts=job.attempts):
+            return job
+    return None
+
+
+def _run(job: Job) -> None:
+    row = Job.objects.filter(pk=job.pk)
+    try:
+        if job.attempts > MAX_ATTEMPTS:
+            raise LibraryError(f"Its worker died {MAX_ATTEMPTS} times.")
+        work: Task = import_string(job.task)
+        run = Run(job, work.patience)
+        run.beat()
+        result = work.function(run, **job.arguments)
+        if job.priority == Job.Priority.INTERACTIVE:
+            row.update(state=Job.State.DONE, result=result, progress=1, finished_at=timezone.now())
+        else:
+            row.delete()
+    except Exception as error:
+        if not isinstance(error, LibraryError):
+            log.exception("%s failed", job.task)
+        row.update(
+            state=Job.State.FAILED, error=str(error) or repr(error), finished_at=timezone.now()
+        )
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def drain(holder: str) -> None:
+    """Run jobs, most urgent first, until none can start."""
+    while job := _claim(holder):
+        _run(job)
+
+
+@shared_task(bind=True, name="tessera.work")
+def work(self: Any) -> None:
+    drain(self.request.hostname.partition("@")[2])
+
+
+def wake(workers: int) -> None:
+    try:
+        for _ in range(workers):
+            work.apply_async(retry=False)
+    except Exception as error:  # The job is safe in the database, and supervisors keep trying.
+        log.warning("The broker cannot be reached: %s", error)
+
+
+def wake_idle_workers() -> None:
+    if (workers := presence.live_workers()) and _next_job():
+        busy = Job.objects.filter(state=Job.State.RUNNING).values_list("holder", flat=True)
+        wake(len(workers - set(busy)))
+
+
+def recover() -> None:
+    """Queue again the jobs whose worker has died."""
+    running = Job.objects.filter(state=Job.State.RUNNING)
+    holders = set(running.values_list("holder", flat=True))
+    if dead := holders - presence.live_workers():
+        running.filter(holder__in=dead).update(state=Job.State.WAITING, holder="")
+
+
+def release(holders: Iterable[str]) -> None:
+    """Queue again the jobs of workers that were stopped on purpose; that attempt does not count."""
+    Job.objects.filter(state=Job.State.RUNNING, holder__in=holders).update(
+        state=Job.State.WAITING, holder="", attempts=F("attempts") - 1
+    )

@@ -1,0 +1,18 @@
+"""Keyword search that ignores letter case, accents and Unicode form."""
+
+import re
+import unicodedata
+
+
+def words_of(text: str) -> list[str]:
+    """
+    >>> words_of("Café_du-Nord 2019.JPG")
+    ['cafe', 'du', 'nord', '2019', 'jpg']
+    """
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def searchable(*texts: str) -> str:
+    """The value of `Photo.words`: each word once, after a space, so that prefixes can be found."""
+    return "".join(f" {word}" for word in dict.fromkeys(words_of(" ".join(texts))))

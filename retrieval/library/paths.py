@@ -1,0 +1,42 @@
+"""File names as the operating system has them: any bytes, compared exactly."""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from django.db import models
+
+
+class PathField(models.BinaryField):
+    """A `str` in Python and bytes in the database, which would refuse a name that is not UTF-8."""
+
+    def from_db_value(self, value: bytes | None, *_: Any) -> str | None:
+        return None if value is None else os.fsdecode(bytes(value))
+
+    def get_prep_value(self, value: str | Path | None) -> bytes | None:
+        return None if value is None else os.fsencode(value)
+
+
+def below(folder: str | Path, field: str = "path") -> models.Q:
+    """Everything inside a folder, as a range that the database's index can serve."""
+    stem = os.fspath(folder).rstrip(os.sep)
+    after_separator = chr(ord(os.sep) + 1)
+    return models.Q(**{f"{field}__gt": stem + os.sep, f"{field}__lt": stem + after_separator})
+
+
+def legible(path: str | Path) -> str:
+    """The path for people to read: bytes that are not UTF-8 become �."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Readers see the old file or the whole new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as draft:
+        try:
+            draft.write(content)
+            draft.flush()
+            Path(draft.name).replace(path)
+        finally:
+            Path(draft.name).unlink(missing_ok=True)

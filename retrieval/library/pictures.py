@@ -1,0 +1,110 @@
+"""Thumbnails, which are stored, and previews, which are made on demand. Neither has metadata."""
+
+import io
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+
+from retrieval.library.jobs import Run, task
+from retrieval.library.models import File, Job, Photo
+from retrieval.library.paths import write_atomically
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+THUMBNAIL_SIDE = 360
+THUMBNAIL_BYTES = 20_000
+PREVIEW_SIDE = 1600
+PREVIEWS_CACHED = 2000
+
+
+def thumbnail_path(digest: str) -> Path:
+    return settings.HOME / "thumbnails" / digest[:2] / f"{digest}.jpg"
+
+
+def kept_path(digest: str) -> Path:
+    return settings.HOME / "kept" / digest[:2] / f"{digest}.jpg"
+
+
+def _jpeg(image: "Image", quality: int) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=quality, comment=b"", xmp=b"")
+    return buffer.getvalue()
+
+
+def store_thumbnail(digest: str, image: "Image") -> None:
+    from PIL.Image import Resampling
+
+    small = image.copy()
+    small.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE), Resampling.HAMMING)
+    for quality in (78, 60, 40, 20):
+        if len(content := _jpeg(small, quality)) <= THUMBNAIL_BYTES:
+            break
+    write_atomically(thumbnail_path(digest), content)
+
+
+def original(photo: Photo) -> File | None:
+    """A file of this photo that can be read right now."""
+    files = photo.files.filter(status=File.Status.READY).order_by("pk")
+    return next((file for file in files if Path(file.path).is_file()), None)
+
+
+def read_original(photo: Photo, longest: int) -> "Image | None":
+    from retrieval.vision.decoding import UnreadableError, decode
+
+    if (file := original(photo)) is None:
+        return None
+    try:
+        with Path(file.path).open("rb") as content:
+            status = Path(file.path).stat()
+            if (status.st_size, status.st_mtime_ns) != (file.size, file.modified_ns):
+                return None  # It may show something else by now; the next scan will tell.
+            return decode(content, longest).image
+    except (OSError, UnreadableError):
+        return None
+
+
+def thumbnail(digest: str) -> bytes | None:
+    """The stored thumbnail, made again from the original if it is lost or damaged."""
+    path = thumbnail_path(digest)
+    if path.exists() and is_whole(content := path.read_bytes()):
+        return content
+    photo = Photo.objects.filter(digest=digest).first()
+    if photo is None or (image := read_original(photo, THUMBNAIL_SIDE)) is None:
+        return None
+    store_thumbnail(digest, image)
+    return path.read_bytes()
+
+
+def is_whole(jpeg: bytes) -> bool:
+    return jpeg.startswith(b"\xff\xd8") and jpeg.endswith(b"\xff\xd9")
+
+
+def preview(photo: Photo) -> bytes | None:
+    """The photo at screen size; None if it was not kept and no original can be read."""
+    cached = settings.HOME / "previews" / f"{photo.digest}.jpg"
+    for path in (kept_path(photo.digest), cached):
+        if path.exists():
+            return path.read_bytes()
+    if (image := read_original(photo, PREVIEW_SIDE)) is None:
+        return None
+    content = _jpeg(image, 85)
+    write_atomically(cached, content)
+    _trim(cached.parent)
+    return content
+
+
+def _trim(cache: Path) -> None:
+    if len(paths := list(cache.glob("*.jpg"))) > PREVIEWS_CACHED:
+        for path in sorted(paths, key=lambda path: path.stat().st_mtime)[: PREVIEWS_CACHED // 4]:
+            path.unlink(missing_ok=True)
+
+
+@task(Job.Priority.BULK)
+def keep_previews(run: Run, photos: list[int]) -> None:
+    """Keep these photos viewable for good, whatever becomes of their files."""
+    for photo in Photo.objects.filter(pk__in=photos):
+        run.beat()
+        if not kept_path(photo.digest).exists() and (image := read_original(photo, PREVIEW_SIDE)):
+            write_atomically(kept_path(photo.digest), _jpeg(image, 85))

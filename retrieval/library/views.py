@@ -1,0 +1,86 @@
+"""The Library page."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from retrieval.access import Role, allow
+from retrieval.library import folders, indexing, jobs
+from retrieval.library.errors import LibraryError
+from retrieval.library.folder_forms import FolderForm
+from retrieval.library.models import File, Folder, Job, Photo
+from retrieval.library.uploads import store_upload
+
+
+@allow(Role.VIEWER)
+@require_GET
+def library(request: HttpRequest) -> HttpResponse:
+    return _page(request, FolderForm())
+
+
+def _page(request: HttpRequest, form: FolderForm) -> HttpResponse:
+    failed = File.objects.filter(status__in=indexing.UNUSABLE).order_by("status", "pk")
+    context = {
+        "form": form,
+        "upload_limit": settings.MAX_UPLOAD_BYTES,
+        "progress": indexing.progress(),
+        "folders": Folder.objects.annotate(size=Count("files")).order_by("kind", "path"),
+        "failed": Paginator(failed, 50).get_page(request.GET.get("page")),
+        "newest": Photo.objects.filter(listed=True).order_by("-pk")[:18],
+    }
+    template = "library/_state.html" if request.htmx else "library/library.html"
+    return render(request, template, context)
+
+
+@require_POST
+def add_folder(request: HttpRequest) -> HttpResponse:
+    form = FolderForm(request.POST)
+    return redirect("library:library") if form.add() else _page(request, form)
+
+
+@require_http_methods(["GET", "POST"])
+def remove_folder(request: HttpRequest, pk: int) -> HttpResponse:
+    folder = get_object_or_404(Folder, pk=pk)
+    if request.method == "GET":
+        return render(request, "library/remove_folder.html", {"folder": folder})
+    folders.remove_folder(folder)
+    messages.success(request, f"{folder} was removed.")
+    return redirect("library:library")
+
+
+@require_POST
+def upload(request: HttpRequest) -> HttpResponse:
+    try:
+        for file in request.FILES.getlist("photos"):
+            store_upload(file)
+    except LibraryError as error:
+        return HttpResponseBadRequest(str(error), content_type="text/plain; charset=utf-8")
+    return HttpResponse(status=204)
+
+
+@require_POST
+def control(request: HttpRequest, action: str) -> HttpResponse:
+    actions = {"pause": jobs.pause, "resume": jobs.resume, "rescan": indexing.begin}
+    actions[action]()
+    return redirect("library:library")
+
+
+@require_POST
+def retry(request: HttpRequest, pk: int | None = None) -> HttpResponse:
+    indexing.retry(File.objects.filter(pk=pk) if pk else File.objects.all())
+    return redirect("library:library")
+
+
+@allow(Role.VIEWER, Role.LABELLER)
+@require_GET
+def job(request: HttpRequest, pk: int) -> HttpResponse:
+    """Polled by `library/_job.html`; reloads the page that waits once the job has ended."""
+    watched = get_object_or_404(Job, pk=pk)
+    if not watched.active:
+        return HttpResponseClientRefresh()
+    return render(request, "library/_job.html", {"job": watched})

@@ -1,0 +1,13 @@
+// htmx swaps in no failed answer, which would leave the page looking as if nothing was asked.
+const notice = Object.assign(document.createElement("p"), { className: "notice error" });
+
+export function complain(text) {
+  notice.textContent = text;
+  document.getElementById("messages").replaceChildren(notice);
+}
+
+addEventListener("htmx:sendError", () => complain("Tessera cannot be reached. Is it still running?"));
+addEventListener("htmx:responseError", ({ detail: { xhr } }) =>
+  complain(`That did not work (${xhr.status} ${xhr.statusText}). Reload the page and try again.`),
+);
+addEventListener("htmx:afterRequest", ({ detail }) => detail.successful && notice.remove());
