@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 # Names the model, the input size, the quantisation recipe and the projection, all at once.
 # Change it with any of them: stored features and trained detectors depend on all four.
-VERSION = "dinov2s-140-0"
+VERSION = "dinov2s-140-1"
 
 SIDE = 10
 COMPONENTS = 128
