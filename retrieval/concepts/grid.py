@@ -52,3 +52,6 @@ class Interval:
 
     low: int
     up: int
+
+    def holds(self, counts: NDArray[np.integer]) -> NDArray[np.bool_]:
+        return (counts >= self.low) & (counts <= self.up)

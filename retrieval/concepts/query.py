@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Protocol
 
 from retrieval.concepts.conditions import Condition, reading_of, text_of
 from retrieval.concepts.prediction.binomial import DetectorRates, Distribution
 from retrieval.concepts.prediction.candidates import Candidate, Goal, Minimums, Performance, Rule
 from retrieval.concepts.prediction.surprise import Ranges
+from retrieval.concepts.ranking import Ranking
 
 
 class Model(StrEnum):
@@ -37,24 +37,6 @@ class Query:
     @property
     def reading(self) -> str:
         return reading_of(self.conditions)
-
-
-@dataclass(frozen=True)
-class Match:
-    """One result. `coverages` follows the conditions, in per cent of each one's place."""
-
-    photo_id: int
-    probability: float
-    coverages: tuple[int, ...]
-    labelled: bool
-
-
-class Results(Protocol):
-    """The selected photos, best first. Only the pages that are asked for get ranked."""
-
-    def __len__(self) -> int: ...
-
-    def page(self, offset: int, limit: int) -> list[Match]: ...
 
 
 @dataclass(frozen=True)
@@ -102,14 +84,14 @@ class Outcome:
     cloud: list[Candidate]
     minimums: Minimums
     minimums_met: bool
-    ranges: Ranges | None
-    calibrated: Performance | None
-    measured: Measured | None
     basis: Basis
     conditions: list[ConditionSummary]
     searched: int
     not_searched: int
-    results: Results
+    results: Ranking
+    ranges: Ranges | None = None
+    calibrated: Performance | None = None
+    measured: Measured | None = None
 
     @property
     def typed(self) -> Candidate:

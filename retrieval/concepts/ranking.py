@@ -7,7 +7,16 @@ import numpy as np
 
 from retrieval.concepts.prediction.candidates import Floats
 from retrieval.concepts.prediction.tally import Keys, Mask
-from retrieval.concepts.query import Match
+
+
+@dataclass(frozen=True)
+class Match:
+    """One result. `coverages` follows the conditions, in per cent of each one's place."""
+
+    photo_id: int
+    probability: float
+    coverages: tuple[int, ...]
+    labelled: bool
 
 
 @dataclass(frozen=True)

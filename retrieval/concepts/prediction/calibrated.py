@@ -11,6 +11,8 @@ from retrieval.concepts.prediction.binomial import mapped_query
 from retrieval.concepts.prediction.candidates import (
     Candidate,
     Floats,
+    Goal,
+    Minimums,
     Performance,
     Rule,
     SearchSpace,
@@ -23,6 +25,7 @@ from retrieval.concepts.prediction.surprise import Ranges, Surprise
 from retrieval.concepts.prediction.tally import Keys, Mask, Subject, Tally
 
 THRESHOLDS = np.array([0.002, *np.arange(1, 200) / 200, 0.998, 0.999, 1])[::-1]
+_WORTH_A_LOOK = 0.1
 
 # Hand-picked labels say little of a library, and a detector that only they have tested, less.
 _UNTESTED_SURPRISE = 1.6
@@ -95,6 +98,19 @@ class CalibratedModel:
             ),
         )
 
+    def best(self, goal: Goal, minimums: Minimums) -> Candidate:
+        candidate = self.search_space.best(goal, minimums)
+        optimised = goal not in (Goal.AS_TYPED, Goal.MAPPED) and minimums.recall is None
+        if (
+            optimised
+            and candidate.expected.precision < _WORTH_A_LOOK
+            and minimums.precision is None
+        ):
+            # For what no photo has, the point nearest to the maximum is the whole library.
+            return self.predict(Threshold(_WORTH_A_LOOK))
+        return candidate
+
+    @cached_property
     def search_space(self) -> SearchSpace:
         typed = self.predict(self.typed)
         occupied = np.flatnonzero(self.tally.photos)

@@ -55,6 +55,13 @@ class SystemQueries:
 Rule = Threshold | SystemQueries
 
 
+def system_query_of(rule: Rule) -> Interval:
+    """The one interval of a rule of the binomial model."""
+    assert isinstance(rule, SystemQueries)
+    (interval,) = rule.intervals
+    return interval
+
+
 def parse_rule(token: str) -> Rule:
     """The inverse of `Candidate.token`. Raises ValueError."""
     if re.fullmatch(r"p(0\.[0-9]{1,6}|1)", token):
@@ -91,6 +98,10 @@ class Performance:
         return float(share(self.hits, self.relevant))
 
     @property
+    def figures(self) -> Floats:
+        return np.array([self.precision, self.recall])
+
+    @property
     def f1(self) -> float:
         return float(share(2 * self.hits, self.relevant + self.retrieved))
 
@@ -99,6 +110,10 @@ class Performance:
 class Candidate:
     rule: Rule
     expected: Performance
+
+    @property
+    def system_query(self) -> Interval:
+        return system_query_of(self.rule)
 
     @property
     def token(self) -> str:

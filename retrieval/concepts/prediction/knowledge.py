@@ -38,6 +38,10 @@ class GroundTruth:
         patches = np.empty((0, PATCHES), np.int8)
         return cls(np.empty(0, np.intp), patches, np.empty(0, np.int8), np.empty(0, bool))
 
+    @classmethod
+    def of_examples(cls, examples: Examples, rows: Keys) -> "GroundTruth":
+        return cls(rows, examples.labels, examples.present, np.ones(len(rows), bool))
+
     def truth(self, condition: Condition) -> Truth:
         place = None if condition.presence else condition.place
         if place not in self._truths:

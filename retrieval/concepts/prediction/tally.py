@@ -93,8 +93,7 @@ class ConditionTally:
 
     def selects(self, system_query: Interval) -> Mask:
         """A label outranks a detection, whatever the system query."""
-        detected = (self.count >= system_query.low) & (self.count <= system_query.up)
-        return np.where(self.decided, self.probability == 1, detected)
+        return np.where(self.decided, self.probability == 1, system_query.holds(self.count))
 
     def histogram(self, size: int) -> Keys:
         return np.bincount(self.count, self.photos, size + 1).astype(np.intp)

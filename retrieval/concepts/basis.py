@@ -1,0 +1,71 @@
+"""Saying what a prediction rests on."""
+
+from collections.abc import Sequence
+
+from retrieval.concepts.conditions import Condition
+from retrieval.concepts.prediction.binomial import DetectorRates, Distribution
+from retrieval.concepts.prediction.knowledge import Knowledge
+from retrieval.concepts.query import Basis
+
+
+def calibrated_basis(conditions: Sequence[Condition], knowledge: Sequence[Knowledge]) -> Basis:
+    concepts: dict[str, list[str]] = {}
+    by_name = {c.concept: known for c, known in zip(conditions, knowledge, strict=True)}
+    for concept, known in by_name.items():
+        concepts.setdefault(_grounds(known), []).append(concept)
+    sentences = [
+        f"For {' and '.join(names)}, the prediction rests on {grounds}."
+        if len(concepts) > 1
+        else f"The prediction rests on {grounds}."
+        for grounds, names in concepts.items()
+    ]
+    provisional = any(known.provisional for known in knowledge)
+    if provisional:
+        sentences.append("It is provisional until a random sample is labelled.")
+    elif not all(known.representative for known in knowledge):
+        sentences.append("Labelling a random sample of this library narrows the range.")
+    return Basis(" ".join(sentences), min(len(known.tested) for known in knowledge), provisional)
+
+
+def _grounds(known: Knowledge) -> str:
+    local, shipped = len(known.tested), known.calibration.photos
+    if known.representative:
+        return f"{_photos(local, 'labelled')} of this library, imported or drawn at random"
+    if local:
+        return f"{_photos(local, 'hand-picked')}, which may be unlike the rest of the library"
+    if shipped:
+        return f"{_photos(shipped, 'labelled')} from other collections, and none from this library"
+    return "how detectors usually behave, as no label has tested this one"
+
+
+def binomial_basis(rates: DetectorRates, distribution: Distribution, labels: int) -> Basis:
+    if distribution is Distribution.UNIFORM:
+        source = ""
+    else:
+        source = f" of {_photos(labels, 'labelled')}" if labels else " that the detections suggest"
+    return Basis(
+        f"The binomial model assumes independent errors at {_rates(rates)}, and the {distribution} "
+        f"distribution{source}. A real detector errs by regions, so expect less.",
+        labels,
+    )
+
+
+def simulation_basis(rates: DetectorRates, concept: str, labels: int, seed: int) -> Basis:
+    if not labels:
+        return Basis(
+            f"Simulation falsifies labels, and none of these photos is labelled for {concept}. "
+            "Add the demo collection, or label some photos."
+        )
+    return Basis(
+        f"Simulation: the patches of {_photos(labels, 'labelled')} were falsified at "
+        f"{_rates(rates)} with seed {seed}. The real detector plays no part.",
+        labels,
+    )
+
+
+def _photos(number: int, kind: str) -> str:
+    return f"{number:,} {kind} photo{'' if number == 1 else 's'}"
+
+
+def _rates(rates: DetectorRates) -> str:
+    return f"p = {rates.p:.3g} and q = {rates.q:.3g}"
