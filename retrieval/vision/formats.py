@@ -8,6 +8,7 @@ RAW_SUFFIXES = frozenset(
 PHOTO_SUFFIXES = RAW_SUFFIXES | frozenset(
     {".avif", ".bmp", ".gif", ".heic", ".heif", ".hif", ".j2k", ".jfif", ".jp2", ".jpe", ".jpeg"}
     | {".jpf", ".jpg", ".jpx", ".mpo", ".png", ".tif", ".tiff", ".webp"}
+    | {".avifs", ".pbm", ".pgm", ".pnm", ".ppm", ".psd"}
 )
 VIDEO_SUFFIXES = frozenset(
     {".3g2", ".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mod", ".mov", ".mp4", ".mpeg"}
