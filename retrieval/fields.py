@@ -22,7 +22,7 @@ class ShareField(forms.FloatField):
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(min_value=0, max_value=1, **kwargs)
 
-    def to_python(self, value: Any) -> float | None:
+    def to_python(self, value: Any) -> Any:
         if not (text := "" if value is None else str(value).strip()):
             return None
         try:

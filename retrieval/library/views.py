@@ -10,6 +10,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from django_htmx.http import HttpResponseClientRefresh
 
 from retrieval.access import Role, allow
+from retrieval.htmx import HtmxRequest
 from retrieval.library import folders, indexing, jobs
 from retrieval.library.errors import LibraryError
 from retrieval.library.folder_forms import FolderForm
@@ -19,11 +20,11 @@ from retrieval.library.uploads import store_upload
 
 @allow(Role.VIEWER)
 @require_GET
-def library(request: HttpRequest) -> HttpResponse:
+def library(request: HtmxRequest) -> HttpResponse:
     return _page(request, FolderForm())
 
 
-def _page(request: HttpRequest, form: FolderForm) -> HttpResponse:
+def _page(request: HtmxRequest, form: FolderForm) -> HttpResponse:
     failed = File.objects.filter(status__in=indexing.UNUSABLE).order_by("status", "pk")
     context = {
         "form": form,
@@ -38,7 +39,7 @@ def _page(request: HttpRequest, form: FolderForm) -> HttpResponse:
 
 
 @require_POST
-def add_folder(request: HttpRequest) -> HttpResponse:
+def add_folder(request: HtmxRequest) -> HttpResponse:
     form = FolderForm(request.POST)
     return redirect("library:library") if form.add() else _page(request, form)
 
