@@ -78,6 +78,11 @@ def mask_labels(mask: Mask, classes: Classes) -> dict[str, MaskLabel]:
     return {concept: areas.label(concept) for concept in classes.concepts}
 
 
+def region_label(region: NDArray[np.bool_]) -> MaskLabel:
+    """The label of a concept that covers exactly these pixels."""
+    return mask_labels(region.astype(np.uint8), Classes({0: OTHER, 1: "region"}))["region"]
+
+
 def measure(mask: Mask, classes: Classes) -> Areas:
     """Count the pixels of a mask of at least 10×10 by patch and concept."""
     names = [*classes.concepts, OTHER]
