@@ -1,12 +1,36 @@
+from django.core.exceptions import ValidationError
 from django.db import models
+
+from retrieval.concepts.built_in import FIGURES
+from retrieval.concepts.query_text import can_name_a_concept
 
 
 class Concept(models.Model):
+    """Something that patches can show. It can be searched for once it has a detector."""
+
     name = models.CharField(max_length=40, unique=True)
-    aliases = models.JSONField(default=list, blank=True)
+    aliases = models.JSONField("other names", default=list, blank=True)
+    detector = models.OneToOneField(
+        "Detector", models.SET_NULL, null=True, editable=False, related_name="+"
+    )
 
     class Meta:
         ordering = ["pk"]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def has_presence(self) -> bool:
+        """Whether "no X" and a bare "X" are about presence, and not about whole patches."""
+        return self.detector is not None and self.detector.built_in in FIGURES
+
+    def clean(self) -> None:
+        if not isinstance(self.aliases, list) or not all(isinstance(a, str) for a in self.aliases):
+            raise ValidationError({"aliases": 'Give a list of words, such as ["ice", "frost"].'})
+        self.name, *self.aliases = (" ".join(w.lower().split()) for w in [self.name, *self.aliases])
+        for field, word in [("name", self.name), *(("aliases", word) for word in self.aliases)]:
+            if word and not can_name_a_concept(word):
+                raise ValidationError(
+                    {field: f"In a query “{word}” would mean something else. Choose another name."}
+                )

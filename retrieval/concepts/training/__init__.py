@@ -1,0 +1,1 @@
+"""Rebuilds the built-in detectors from labelled folders. Nothing at run time imports this."""

@@ -1,0 +1,21 @@
+"""Fits the projection that is frozen in `retrieval.vision`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from retrieval.concepts.training.sources import Source
+from retrieval.vision import projection
+from retrieval.vision.backbone import Backbone
+
+PHOTOS_PER_SOURCE = 300
+
+
+def rebuild_projection(sources: Sequence[Source], backbone: Backbone) -> None:
+    """Sample every source alike, so that the largest one's subjects are not favoured."""
+    tokens = [
+        backbone.tokens(source.picture(photo).image)[1:]
+        for source in sources
+        for photo in source.training_photos[:: 1 + len(source.photos) // PHOTOS_PER_SOURCE]
+    ]
+    np.save(projection.FILE, projection.fit(np.concatenate(tokens)))

@@ -1,0 +1,89 @@
+"""The labelled folders that the built-in detectors learn from."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from retrieval.concepts.built_in import CONCEPTS
+from retrieval.concepts.masks import OTHER, Classes, read_classes, read_mask
+from retrieval.vision.decoding import Picture, decode
+from retrieval.vision.formats import PHOTO_SUFFIXES
+
+# One numbering for the masks of every source.
+COMMON = Classes(dict(enumerate((*CONCEPTS, OTHER))))
+OTHER_ID = len(CONCEPTS)
+UNLABELLED_ID = 255
+
+# One photo in this many is never trained on, and serves to measure and calibrate.
+HOLD_OUT_EVERY = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A picture, its mask in the `COMMON` numbering, and the concepts that the mask speaks of."""
+
+    image: Image.Image
+    mask: NDArray[np.uint8]
+    concepts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A folder with images/, masks/ and classes.csv, or a plain folder of indoor pictures.
+
+    Indoor pictures count as showing no concept, except foliage: rooms have plants.
+    """
+
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @cached_property
+    def classes(self) -> Classes | None:
+        file = self.folder / "classes.csv"
+        return read_classes(file.read_bytes()) if file.exists() else None
+
+    @cached_property
+    def photos(self) -> list[Path]:
+        folder = self.folder / "images" if self.classes else self.folder
+        return sorted(path for path in folder.iterdir() if path.suffix.lower() in PHOTO_SUFFIXES)
+
+    @cached_property
+    def file_hashes(self) -> list[str]:
+        return [hashlib.sha256(path.read_bytes()).hexdigest() for path in self.photos]
+
+    @cached_property
+    def held_out(self) -> NDArray[np.bool_]:
+        """Chosen by content, so that adding or renaming photos moves none across."""
+        return np.array([int(digest, 16) % HOLD_OUT_EVERY == 0 for digest in self.file_hashes])
+
+    @cached_property
+    def training_photos(self) -> list[Path]:
+        return [path for path, held in zip(self.photos, self.held_out, strict=True) if not held]
+
+    def picture(self, photo: Path) -> Picture:
+        with photo.open("rb") as file:
+            return decode(file)
+
+    def scene(self, photo: Path) -> Scene:
+        image = self.picture(photo).image
+        if self.classes is None:
+            mask = np.full((image.height, image.width), OTHER_ID, np.uint8)
+            return Scene(image, mask, tuple(name for name in CONCEPTS if name != "foliage"))
+        ids = read_mask(self.folder / "masks" / f"{photo.stem}.png")
+        common = np.full(ids.shape, UNLABELLED_ID, np.uint8)
+        for number in self.classes.concept_of.keys() & set(np.unique(ids).tolist()):
+            concept = self.classes.concept_of[number]
+            common[ids == number] = CONCEPTS.index(concept) if concept in CONCEPTS else OTHER_ID
+        return Scene(image, resize_mask(common, image.size), self.classes.concepts)
+
+
+def resize_mask(mask: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:
+    return np.asarray(Image.fromarray(mask).resize(size, Image.Resampling.NEAREST))
