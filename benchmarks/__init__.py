@@ -1,0 +1,1 @@
+"""Tessera against its alternatives, side by side: `python -m benchmarks [NAME…] [--json]`."""
