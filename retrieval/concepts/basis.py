@@ -28,13 +28,13 @@ def calibrated_basis(conditions: Sequence[Condition], knowledge: Sequence[Knowle
 
 
 def _grounds(known: Knowledge) -> str:
-    local, shipped = len(known.tested), known.calibration.photos
+    local = len(known.tested)
     if known.representative:
         return f"{_photos(local, 'labelled')} of this library, imported or drawn at random"
     if local:
         return f"{_photos(local, 'hand-picked')}, which may be unlike the rest of the library"
-    if shipped:
-        return f"{_photos(shipped, 'labelled')} from other collections, and none from this library"
+    if known.calibration.photos:
+        return "labelled photos of other collections, and none of this library"
     return "how detectors usually behave, as no label has tested this one"
 
 

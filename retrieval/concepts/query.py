@@ -8,6 +8,7 @@ from retrieval.concepts.prediction.binomial import DetectorRates, Distribution
 from retrieval.concepts.prediction.candidates import Candidate, Goal, Minimums, Performance, Rule
 from retrieval.concepts.prediction.surprise import Ranges
 from retrieval.concepts.ranking import Ranking
+from retrieval.library.filters import Filters
 
 
 class Model(StrEnum):
@@ -29,6 +30,7 @@ class Query:
     distribution: Distribution = Distribution.COMPLETE
     seed: int = 0
     rule: Rule | None = None
+    filters: Filters = field(default_factory=Filters)
 
     @property
     def text(self) -> str:

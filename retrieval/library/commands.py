@@ -64,13 +64,18 @@ class TesseraCommand(BaseCommand):
                 self.stdout.write(legible(line))
 
 
-def validated(form_class: type[AnyForm], options: Mapping[str, Any], **kwargs: Any) -> AnyForm:
-    """The form that pages use, bound to a command's options of the same names."""
+def validated(
+    form_class: type[AnyForm],
+    options: Mapping[str, Any],
+    names: Mapping[str, str] = {},
+    **kwargs: Any,
+) -> AnyForm:
+    """The form that pages use, bound to a command's options; `names` renames fields."""
     form = form_class(
         {name: value for name, value in options.items() if value is not None}, **kwargs
     )
     for name, messages in form.errors.items():
-        field = "" if name == NON_FIELD_ERRORS else f"{name.replace('_', '-')}: "
+        field = "" if name == NON_FIELD_ERRORS else f"{names.get(name, name).replace('_', '-')}: "
         raise LibraryError(f"{field}{messages[0]}")
     return form
 

@@ -42,6 +42,11 @@ class GroundTruth:
     def of_examples(cls, examples: Examples, rows: Keys) -> "GroundTruth":
         return cls(rows, examples.labels, examples.present, np.ones(len(rows), bool))
 
+    def __getitem__(self, kept: Mask) -> "GroundTruth":
+        return GroundTruth(
+            self.rows[kept], self.patches[kept], self.present[kept], self.representative[kept]
+        )
+
     def truth(self, condition: Condition) -> Truth:
         place = None if condition.presence else condition.place
         if place not in self._truths:

@@ -22,12 +22,12 @@ from retrieval.concepts.prediction.truth import Truth
 # The weights of one fit to all built-in concepts, rounded: where any detector starts from.
 TYPICAL_WEIGHTS = np.array(
     [
-        [-1.0, 0, -3, 0, 0, 0, 0, 0],
-        [-1.0, 0, 0, 0, 0, 0, 0, 0],
-        [0.0, 1, 0, 0, 0, 0, 0, 0],
-        [-3.5, 0, 0, 0, 0, 0, 0, 0],
-        [0.0, 1, 0, 0, 0, 0, 0, 0],
-        [-2.3, 0, 0, 0, 0, 0, 0, 0],
+        [0.17, 0.66, -7.43, 1.73, -0.9, 3.4, 3.98, -0.92],
+        [-0.39, 0.31, -4.11, 0.86, -0.98, 3.8, 3.49, -0.78],
+        [0.03, 0.97, -0.01, -0.02, -0.02, -0.03, 0.11, 0.0],
+        [-4.09, 0.71, -0.58, -0.18, 0.1, 1.84, 1.64, -0.06],
+        [-0.03, 0.84, -0.06, 0.37, -0.02, 0.15, 0.11, 0.04],
+        [-2.6, 1.11, -0.45, -0.18, -0.88, 1.21, -0.14, 0.01],
     ]
 )
 # How far each head's weights are expected to differ from one collection to another.

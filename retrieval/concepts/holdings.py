@@ -1,0 +1,108 @@
+"""What the database and the index hold for a query, as arrays.
+
+Labels are read, and a calibration is fitted to them, once per revision of a concept's labels.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from uuid import UUID
+
+import numpy as np
+
+from retrieval.concepts import detectors, evidence
+from retrieval.concepts.answers import Holdings
+from retrieval.concepts.conditions import Condition
+from retrieval.concepts.detection_index import DetectorColumns, open_detectors
+from retrieval.concepts.grid import Place
+from retrieval.concepts.labelling import reading
+from retrieval.concepts.models import Detector
+from retrieval.concepts.prediction.calibration import Examples
+from retrieval.concepts.prediction.knowledge import GroundTruth, Knowledge
+from retrieval.concepts.prediction.tally import Mask
+from retrieval.concepts.query import Query
+from retrieval.concepts.query_text import Vocabulary
+from retrieval.library.columns import resized
+from retrieval.library.errors import LibraryError
+from retrieval.library.filters import Scope, scope, unread_files
+
+
+def vocabulary() -> Vocabulary:
+    return detectors.vocabulary(detectors.active().values())
+
+
+def for_query(query: Query) -> Holdings:
+    within, revisions = scope(query.filters), reading.revisions()
+    chosen = detectors_of([condition.concept for condition in query.conditions])
+    opened = open_detectors(chosen)
+    searched = searchable(within, opened)
+    knowledge = [
+        knowledge_of(detector, columns, revisions.get(detector.concept_id), within.generated)
+        for detector, columns in zip(chosen, opened, strict=True)
+    ]
+    subjects = [
+        known.subject(condition, _codes(columns, condition, len(searched)))
+        for condition, columns, known in zip(query.conditions, opened, knowledge, strict=True)
+    ]
+    waiting = within.count - int(np.count_nonzero(searched))
+    return Holdings(subjects, knowledge, searched, waiting + unread_files(query.filters))
+
+
+def detectors_of(concepts: Sequence[str]) -> list[Detector]:
+    active = detectors.active()
+    if lacking := [name for name in concepts if name not in active]:
+        raise LibraryError(f"“{lacking[0]}” has no detector. Teach it first.")
+    return [active[name] for name in concepts]
+
+
+def searchable(within: Scope, opened: Sequence[DetectorColumns]) -> Mask:
+    """The photos that every one of the detectors has been applied to, over the longest table."""
+    rows = max(each.columns.rows for each in opened)
+    masks = [within.mask, *(each.columns.present for each in opened)]
+    return np.logical_and.reduce([resized(mask, rows) for mask in masks])
+
+
+def _codes(columns: DetectorColumns, condition: Condition, rows: int) -> evidence.Codes:
+    codes = columns.presence_codes if condition.presence else columns.codes(condition.place)
+    return codes if len(codes) == rows else np.pad(codes, (0, rows - len(codes)))
+
+
+def knowledge_of(
+    detector: Detector, columns: DetectorColumns, revision: UUID | None, generated: bool
+) -> Knowledge:
+    """Demo photos calibrate searches of demo photos, and nothing else."""
+    labels = labels_of(detector.concept_id, revision, generated)
+    indexed = columns.has(labels.rows)
+    # Not the table's revision: that changes with every photo that arrives, and this does not.
+    state = (detector.digest, columns.columns.folder, revision, generated, int(indexed.sum()))
+    cached = _slot(detector.pk, *state)
+    if not cached:
+        cached.append(_learn(detector, columns, labels[indexed]))
+    return cached[0]
+
+
+@lru_cache(maxsize=64)
+def _slot(*state: int | str | Path | UUID | None) -> list[Knowledge]:
+    return []
+
+
+@lru_cache(maxsize=64)
+def labels_of(concept_id: int, revision: UUID | None, generated: bool) -> GroundTruth:
+    return reading.ground_truth(concept_id, generated) if revision else GroundTruth.none()
+
+
+def _learn(detector: Detector, columns: DetectorColumns, labels: GroundTruth) -> Knowledge:
+    rows = labels.rows
+    decisions, presence = columns.decisions(rows), columns.presence_codes[rows]
+    codes = {place: columns.codes(place)[rows] for place in Place}
+    unseen = np.arange(len(rows))
+    if len(rows):
+        seen = detectors.seen(detector, rows.tolist())
+        taught_on, fair = np.searchsorted(rows, seen.taught_on), seen.out_of_fold
+        decisions[taught_on] = fair.decisions[:, 0]
+        presence[taught_on] = evidence.summarise_presence(fair.presence[:, 0])
+        for place in Place:
+            codes[place][taught_on] = evidence.summarise(fair.patches[:, 0], place)
+        unseen = np.flatnonzero(~np.isin(rows, seen.shipped_with))
+    examples = Examples(labels.patches, labels.present, decisions, codes, presence)
+    return Knowledge.of(detector.calibration, labels, unseen, examples[unseen])
