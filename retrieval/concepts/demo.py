@@ -4,10 +4,16 @@ import io
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import numpy as np
+
+from retrieval.concepts.built_in import CONCEPTS
+from retrieval.concepts.labelling.saving import save_masks
+from retrieval.concepts.masks import region_label
+from retrieval.concepts.models import Label
 from retrieval.library.extraction import ingest
 from retrieval.library.folders import own_folder
 from retrieval.library.jobs import Run, task
-from retrieval.library.models import File, Folder, Job
+from retrieval.library.models import File, Folder, Job, Photo
 from retrieval.library.paths import write_atomically
 from retrieval.library.scanning import note_files
 
@@ -17,7 +23,8 @@ _BATCH = 10
 
 def add_demo() -> None:
     folder = own_folder(Folder.Kind.DEMO)
-    if folder.files.filter(status=File.Status.READY).count() < SIZE:
+    labelled = Label.objects.filter(photo__files__folder=folder).values("photo").distinct()
+    if labelled.count() < SIZE:
         for first in range(0, SIZE, _BATCH):
             generate.enqueue(seeds=list(range(first, first + _BATCH)))
 
@@ -31,12 +38,18 @@ def generate(run: Run, seeds: list[int]) -> None:
 def add_landscapes(folder: Folder, seeds: Iterable[int], beat: Callable[[], None]) -> None:
     from retrieval.vision.landscapes import landscape
 
-    drawn = {}
+    labels = {}
     for seed in seeds:
         scene, content = landscape(seed), io.BytesIO()
         scene.image.save(content, "JPEG", quality=90)
         path = Path(folder.path, f"{seed:03} {scene.title}.jpg")
         write_atomically(path, content.getvalue())
         note_files(folder, {str(path): (path.stat().st_size, path.stat().st_mtime_ns)})
-        drawn[str(path)] = scene
-    ingest(list(File.objects.filter(path__in=drawn).values_list("pk", flat=True)), beat)
+        absent = np.zeros(scene.image.size[::-1], bool)
+        labels[str(path)] = {
+            name: region_label(scene.regions.get(name, absent)) for name in CONCEPTS
+        }
+    files = File.objects.filter(path__in=labels)
+    ingest(list(files.values_list("pk", flat=True)), beat)
+    photos = files.filter(photo__origin=Photo.Origin.GENERATED).values_list("photo", "path")
+    save_masks({photo: labels[path] for photo, path in photos}, Label.Method.GENERATED)
