@@ -1,15 +1,19 @@
 """The `tessera` command, which is also `manage.py`."""
 
 import os
+import resource
 import sys
 
 import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
+_OPEN_FILES = 8192
+
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "cbir_site.settings"
+    _allow_more_open_files()
     try:
         django.setup()
     except ImproperlyConfigured as error:
@@ -18,6 +22,14 @@ def main() -> None:
         print(_overview())
     else:
         execute_from_command_line()
+
+
+def _allow_more_open_files() -> None:
+    """Every mapped column holds a descriptor, and macOS starts a process with 256."""
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 < allowed < _OPEN_FILES:
+        wanted = _OPEN_FILES if most == resource.RLIM_INFINITY else min(most, _OPEN_FILES)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def _overview() -> str:

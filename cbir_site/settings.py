@@ -1,60 +1,65 @@
 """Settings. Whatever a user may change comes from a TESSERA_* variable: see docs/commands.md."""
 
+import hashlib
+import math
 import os
+import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
 import platformdirs
-from django.core.exceptions import ImproperlyConfigured
 
-from cbir_site.secret_key import secret_key
-
-env = environ.Env()
-
-
-def _folder(variable: str) -> Path | None:
-    return Path(value).expanduser().resolve() if (value := os.environ.get(variable)) else None
-
+from cbir_site import environment
 
 SITE_PACKAGE = "cbir_site"
 BASE_DIR = Path(__file__).resolve().parent.parent
 # The wheel carries templates and static files inside this package; a checkout has them beside it.
 ASSETS = Path(__file__).parent if (Path(__file__).parent / "templates").is_dir() else BASE_DIR
 
-HOME = _folder("TESSERA_HOME") or platformdirs.user_data_path("tessera").resolve()
-CACHE = _folder("TESSERA_CACHE") or platformdirs.user_cache_path("tessera")
-MODEL_DIR = _folder("TESSERA_MODEL_DIR")
+HOME = environment.folder("TESSERA_HOME") or platformdirs.user_data_path("tessera").resolve()
+CACHE = environment.folder("TESSERA_CACHE") or platformdirs.user_cache_path("tessera")
+MODEL_DIR = environment.folder("TESSERA_MODEL_DIR")
 MODEL_CACHE = CACHE / "backbone"
 os.environ.setdefault("NUMBA_CACHE_DIR", str(CACHE / "numba"))
 
-try:
-    HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-    SECRET_KEY = secret_key(HOME)
-except OSError as error:
-    raise ImproperlyConfigured(f"TESSERA_HOME cannot be used: {error}") from error
+SECRET_KEY = environment.open_home(HOME)
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-WORKERS = env.int("TESSERA_WORKERS", min(_CORES, 8))
-RESCAN_MINUTES = env.float("TESSERA_RESCAN_MINUTES", 30)
-FILE_PATIENCE = env.float("TESSERA_FILE_SECONDS", 120)
+WORKERS = math.ceil(environment.positive("TESSERA_WORKERS", min(_CORES, 8)))
+RESCAN_MINUTES = environment.positive("TESSERA_RESCAN_MINUTES", 30)
+FILE_PATIENCE = environment.positive("TESSERA_FILE_SECONDS", 120)
 
-PUBLIC_URL = os.environ.get("TESSERA_PUBLIC_URL", "").rstrip("/")
-_public = urlsplit(PUBLIC_URL)
-if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
-    raise ImproperlyConfigured("TESSERA_PUBLIC_URL must look like https://photos.example.org")
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *filter(None, [_public.hostname])]
-CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+PUBLIC_URL = environment.url(
+    "TESSERA_PUBLIC_URL", ("http", "https"), "https://photos.example.org", bare=True
+)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(re.sub(r":\d+$", "", urlsplit(PUBLIC_URL).netloc))
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+BEHIND_TLS = PUBLIC_URL.startswith("https:")
+if BEHIND_TLS:
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600  # Under the year that browsers' preload lists demand.
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 SESSION_COOKIE_NAME = "tessera_session"
 CSRF_COOKIE_NAME = "tessera_csrf"
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 LOGIN_URL = "sign_in"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "sign_in"
+AUTHENTICATION_BACKENDS = ["cbir_site.passwords.LimitedBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
 
-if os.environ.get("TESSERA_DATABASE_URL"):
-    DATABASES = {"default": env.db_url("TESSERA_DATABASE_URL") | {"CONN_HEALTH_CHECKS": True}}
+if _database := environment.url(
+    "TESSERA_DATABASE_URL", ("postgres", "postgresql"), "postgres://user:password@host/tessera"
+):
+    DATABASES = {"default": environ.Env.db_url_config(_database) | {"CONN_HEALTH_CHECKS": True}}
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 10)
 else:
     DATABASES = {
         "default": {
@@ -70,11 +75,15 @@ else:
 DATABASES["default"]["CONN_MAX_AGE"] = None
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-CELERY_BROKER_URL = os.environ.get("TESSERA_REDIS_URL") or "memory://"
-if not os.environ.get("TESSERA_REDIS_URL"):
+_redis = environment.url("TESSERA_REDIS_URL", ("redis", "rediss"), "redis://host:6379/0")
+CELERY_BROKER_URL = _redis or "memory://"
+if _redis:
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_connect_timeout": 5, "socket_timeout": 10}
+else:
     CELERY_BROKER_TRANSPORT = "cbir_site.broker:Transport"
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
-CELERY_TASK_DEFAULT_QUEUE = "tessera"
+# Named after the home, so that libraries which share a Redis wake only their own workers.
+CELERY_TASK_DEFAULT_QUEUE = f"tessera-{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:8]}"
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
@@ -96,8 +105,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
     "cbir_site.middleware.response_headers",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

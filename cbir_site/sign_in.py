@@ -1,6 +1,7 @@
 """Signing in by a link that a command prints, or by password."""
 
 from datetime import timedelta
+from itertools import chain, count
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -14,6 +15,8 @@ from django.views.decorators.http import require_GET
 
 from retrieval.access import Role, assign
 from retrieval.library.address import site_url
+from retrieval.library.errors import LibraryError
+from retrieval.library.paths import legible
 
 LINK_LIFETIME = timedelta(minutes=15)
 _SALT = "sign-in link"
@@ -23,7 +26,18 @@ def owner() -> User:
     """The first owner, made on first use."""
     if user := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
         return user
-    return ensure_user("owner", Role.OWNER)
+    taken = set(User.objects.values_list("username", flat=True))  # None of them is promoted.
+    names = chain(["owner"], (f"owner{number}" for number in count(2)))
+    return ensure_user(next(name for name in names if name not in taken), Role.OWNER)
+
+
+def user_named(name: str | None) -> User:
+    """The user that a command names, or the owner if it names none."""
+    if not name:
+        return owner()
+    if user := User.objects.filter(username=legible(name), is_active=True).first():
+        return user
+    raise LibraryError(f"There is no user {name}; `add_user` makes one.")
 
 
 def ensure_user(name: str, role: Role) -> User:

@@ -1,16 +1,19 @@
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from cbir_site import sign_in, views
+from cbir_site.health import health
+from cbir_site.passwords import SignInView
 
 urlpatterns = [
     path("", include("retrieval.concepts.urls")),
     path("library/", include("retrieval.library.urls")),
     path("photos/<int:pk>/", views.photo, name="photo"),
     path("insights/", views.insights, name="insights"),
-    path("sign-in/", LoginView.as_view(template_name="site/sign_in.html"), name="sign_in"),
+    path("health/", health, name="health"),
+    path("sign-in/", SignInView.as_view(), name="sign_in"),
     path("sign-in/<str:token>/", sign_in.follow_link, name="sign_in_link"),
     path("sign-out/", login_not_required(LogoutView.as_view()), name="sign_out"),
     path("admin/", admin.site.urls),

@@ -16,12 +16,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from celery import shared_task
+from celery import current_app, shared_task
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from kombu.exceptions import OperationalError
 
 from retrieval.library import presence
 from retrieval.library.errors import LibraryError
@@ -154,6 +155,14 @@ def drain(holder: str) -> None:
 @shared_task(bind=True, name="tessera.work")
 def work(self: Any) -> None:
     drain(self.request.hostname.partition("@")[2])
+
+
+def check_broker() -> None:
+    try:
+        with current_app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+    except OperationalError as error:
+        raise LibraryError(f"Redis cannot be reached; check TESSERA_REDIS_URL. {error}") from error
 
 
 def wake(workers: int) -> None:

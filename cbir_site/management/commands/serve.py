@@ -28,7 +28,8 @@ class Command(TesseraCommand):
             sockets=[endpoint.listen()],
             threads=8,
             connection_limit=500,
-            url_scheme="https" if settings.SESSION_COOKIE_SECURE else "http",
+            asyncore_use_poll=True,  # `select` fails once a descriptor is numbered above 1023.
+            url_scheme="https" if settings.BEHIND_TLS else "http",
             max_request_body_size=settings.MAX_UPLOAD_BYTES + 1_000_000,
             ident="Tessera",
         )
