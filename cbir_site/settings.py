@@ -94,6 +94,7 @@ INSTALLED_APPS = [
     "cbir_site",
     "retrieval.library",
     "retrieval.concepts",
+    "retrieval.similarity",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

@@ -8,12 +8,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from retrieval.similarity.categories import TUNED_WEIGHTS
+from retrieval.similarity.categories import CATEGORIES, TUNED_WEIGHTS
 
 
 class PerDescriptor(NamedTuple):
@@ -31,6 +31,7 @@ DESCRIPTORS: tuple[str, ...] = PerDescriptor._fields
 DESCRIPTOR_TITLES = {name: name.replace("_", " ").title() for name in DESCRIPTORS}
 TEXTURE, LEARNED = DESCRIPTORS.index("homogeneous_texture"), DESCRIPTORS.index("learned")
 
+MAX_WEIGHT = 1_000_000
 COPHIR_WEIGHTS = PerDescriptor(2.5, 2.5, 1.5, 4.5, 0.5)
 NATURAL_BASES = PerDescriptor(*[math.e] * len(DESCRIPTORS))
 
@@ -62,12 +63,41 @@ class Measure:
 
     def __post_init__(self) -> None:
         for weights in (self.weights, *self.category_weights.values()):
-            if not all(0 <= weight < math.inf for weight in weights):
-                raise ValueError("A weight must be zero or a positive number.")
+            if not all(0 <= weight <= MAX_WEIGHT for weight in weights):
+                raise ValueError(f"A weight must lie between 0 and {MAX_WEIGHT:,}.")
             if not any(weights):
                 raise ValueError("At least one weight must be above zero.")
+        if not set(self.category_weights) <= set(CATEGORIES):
+            raise ValueError(f"The categories are {', '.join(CATEGORIES)}.")
         if not all(1 < base < math.inf for base in self.bases):
             raise ValueError("The base of a logarithm must be above 1.")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "weights": self.weights._asdict(),
+            "aggregation": self.aggregation.value,
+            "normalisation": self.normalisation.value,
+            "bases": self.bases._asdict(),
+            "category_weights": {c: each._asdict() for c, each in self.category_weights.items()},
+        }
+
+    @classmethod
+    def from_json(cls, stated: Any) -> "Measure":
+        """Only `weights` is required, and a weight left out is 0. Raises ValueError."""
+        try:
+            return cls(
+                PerDescriptor(**stated["weights"]),
+                Aggregation(stated.get("aggregation", Aggregation.SUM)),
+                Normalisation(stated.get("normalisation", Normalisation.BASIC)),
+                NATURAL_BASES._replace(**stated.get("bases", {})),
+                {
+                    c: PerDescriptor(**each)
+                    for c, each in stated.get("category_weights", {}).items()
+                },
+            )
+        except (AttributeError, KeyError, TypeError) as error:
+            names = ", ".join(DESCRIPTORS)
+            raise ValueError(f"A measure needs “weights”: a number for any of {names}.") from error
 
     @property
     def uses_mpeg7(self) -> bool:
@@ -108,10 +138,12 @@ class Measure:
         >>> BUILT_IN["cophir"].for_category("buildings").weights.edge_histogram
         9.0
         """
-        if category in self.category_weights:
+        if category and category in self.category_weights:
             return replace(self, weights=self.category_weights[category])
         changes = {
-            name: getattr(self.weights, name) / getattr(COPHIR_WEIGHTS, name) * tuned
+            name: min(
+                getattr(self.weights, name) / getattr(COPHIR_WEIGHTS, name) * tuned, MAX_WEIGHT
+            )
             for name, tuned in TUNED_WEIGHTS.get(category or "", {}).items()
         }
         weights = self.weights._replace(**changes)
@@ -119,7 +151,7 @@ class Measure:
 
 
 BUILT_IN = {
-    "default": Measure(PerDescriptor(0.5, 0.5, 0.3, 0.9, 0.1, learned=10)),
+    "default": Measure(COPHIR_WEIGHTS._replace(learned=20)),
     "learned": Measure(PerDescriptor(learned=1)),
     "cophir": Measure(COPHIR_WEIGHTS),
     "cophir-log": Measure(COPHIR_WEIGHTS, Aggregation.LOGARITHMIC),
