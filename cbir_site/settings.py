@@ -95,6 +95,7 @@ INSTALLED_APPS = [
     "retrieval.library",
     "retrieval.concepts",
     "retrieval.similarity",
+    "evaluation.experiments",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

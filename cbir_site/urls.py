@@ -14,6 +14,7 @@ urlpatterns = [
     path("insights/", views.insights, name="insights"),
     path("health/", health, name="health"),
     path("sign-in/", SignInView.as_view(), name="sign_in"),
+    path("insights/predictions/", include("evaluation.experiments.urls")),
     path("sign-in/<str:token>/", sign_in.follow_link, name="sign_in_link"),
     path("sign-out/", login_not_required(LogoutView.as_view()), name="sign_out"),
     path("admin/", admin.site.urls),

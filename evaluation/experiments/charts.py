@@ -1,13 +1,11 @@
 """The figures that go with the tables."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Literal
 
-from evaluation.experiments.tables import Table
+from evaluation.experiments.table import Record, Table
 from evaluation.experiments.trials import ENOUGH_RELEVANT
 from retrieval.charts import Axis, Chart, Point, Series
-
-Row = Mapping[str, Any]
 
 _FIGURES = ("precision", "recall")
 _SHAPES: Sequence[Literal["cross", "circle", "diamond"]] = ("cross", "circle", "diamond")
@@ -21,14 +19,14 @@ def charts_of(table: Table) -> list[Chart]:
         case "queries" | "real":
             return [_predicted_against_actual(table, figure) for figure in _FIGURES]
         case "distributions":
-            return [_distribution(table.rows, concept) for concept in table.columns[1:]]
+            return [_distribution(table.records, concept) for concept in table.columns[1:]]
         case "jackknife":
-            return [_jackknife(table.rows, statistic) for statistic in ("Bias", "Deviation")]
+            return [_jackknife(table.records, statistic) for statistic in ("Bias", "Deviation")]
     return []
 
 
 def _predicted_against_actual(table: Table, figure: str) -> Chart:
-    def points(rows: Sequence[Row]) -> list[Point]:
+    def points(rows: Sequence[Record]) -> list[Point]:
         return [
             Point(
                 predicted := row[f"Predicted {figure}"],
@@ -38,7 +36,7 @@ def _predicted_against_actual(table: Table, figure: str) -> Chart:
             for row in rows
         ]
 
-    rows = [row for row in table.rows if row["Relevant"] >= ENOUGH_RELEVANT] or table.rows
+    rows = [row for row in table.records if row["Relevant"] >= ENOUGH_RELEVANT] or table.records
     if table.name == "queries":
         series = [Series("A query", points(rows), "dot")]
     else:
@@ -55,11 +53,11 @@ def _predicted_against_actual(table: Table, figure: str) -> Chart:
     )
 
 
-def _query(row: Row) -> str:
+def _query(row: Record) -> str:
     return row.get("Query") or f"{row['Concept']} {row['U']} at {row['p = q']}, {row['Method']}"
 
 
-def _distribution(rows: Sequence[Row], concept: str) -> Chart:
+def _distribution(rows: Sequence[Record], concept: str) -> Chart:
     bars = []
     for low in range(1, len(rows), _BIN):
         photos = sum(row[concept] for row in rows[low : low + _BIN])
@@ -73,7 +71,7 @@ def _distribution(rows: Sequence[Row], concept: str) -> Chart:
     )
 
 
-def _jackknife(rows: Sequence[Row], statistic: str) -> Chart:
+def _jackknife(rows: Sequence[Record], statistic: str) -> Chart:
     def bars(column: str) -> list[Point]:
         return [
             Point(low + 0.5, row[column], f"{row['Points']} points: {100 * row[column]:.0f} %")

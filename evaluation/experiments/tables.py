@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evaluation.experiments.checks import Check, Verdict
+from evaluation.experiments.table import Table
 from evaluation.experiments.trials import ENOUGH_RELEVANT, OPTIMISED_GOALS, Setting, Trial
 from retrieval.concepts.conditions import text_of
 from retrieval.concepts.grid import PATCHES, Interval
@@ -21,26 +21,11 @@ _TABLE_2 = {("sky", 10, 0.9), ("water", 20, 0.85), ("sky", 10, 0.75), ("grass", 
 _JACKKNIFE_BINS = 6
 
 
-@dataclass(frozen=True)
-class Table:
-    """`rows` map column names to JSON values. A float is a share, unless its column is `plain`."""
-
-    name: str
-    title: str
-    reading: str
-    rows: Sequence[Mapping[str, Any]]
-    plain: Sequence[str] = ("p = q", "Shift of S")
-
-    @property
-    def columns(self) -> list[str]:
-        return list(self.rows[0]) if self.rows else []
-
-
 def simulated(trials: Sequence[Trial]) -> list[Table]:
     informed = [trial for trial in trials if trial.distribution is Distribution.COMPLETE]
     return [
         _queries(informed),
-        Table(
+        Table.of(
             "table-1",
             "Table 1: maximum recall with precision of at least 50 %",
             "Each query as typed, then with the system query S that the model chose. The mean of "
@@ -52,7 +37,7 @@ def simulated(trials: Sequence[Trial]) -> list[Table]:
                 if _key(trial.setting) in _TABLE_1 and trial.goal in (Goal.AS_TYPED, Goal.RECALL)
             ],
         ),
-        Table(
+        Table.of(
             "table-2",
             "Table 2: knowing less of the distribution",
             "The balanced goal under each distribution. A cruder one spoils the prediction far "
@@ -104,7 +89,7 @@ def _queries(trials: Sequence[Trial]) -> Table:
         if errors
         else f"None has {ENOUGH_RELEVANT} relevant photos yet, so chance plays a large part."
     )
-    return Table(
+    return Table.of(
         "queries",
         f"The {len({trial.setting for trial in trials})} simulated queries",
         "Labels are falsified at six values of p = q and searched for five intervals, many times "
@@ -135,7 +120,7 @@ def _methods(trials: Sequence[Trial]) -> Table:
                 **_pair("Error of", error if optimised else None),
             }
         )
-    return Table(
+    return Table.of(
         "table-3",
         "Table 3: the methods compared",
         "Means over the queries that some photo meets. The shift is how many patches the ends of S "
@@ -157,7 +142,7 @@ def _jackknife(trials: Sequence[Trial]) -> Table:
         bias, deviation = (points == low).mean(axis=0)
         span = f"{low}–{low + 1}" if low < _JACKKNIFE_BINS - 1 else f"{low} or more"
         rows.append({"Points": span, **_pair("Bias of", bias), **_pair("Deviation of", deviation)})
-    return Table(
+    return Table.of(
         "jackknife",
         "Figures 7 and 8: the jackknife",
         "Each typed and balanced prediction is made three more times, with a third of the photos "
@@ -169,7 +154,7 @@ def _jackknife(trials: Sequence[Trial]) -> Table:
 def distributions(counts: Mapping[str, NDArray[np.intp]]) -> Table:
     absent = ", ".join(f"{(each == 0).mean():.0%} for {name}" for name, each in counts.items())
     photos = {name: np.bincount(each, minlength=PATCHES + 1) for name, each in counts.items()}
-    return Table(
+    return Table.of(
         "distributions",
         "Figures 5 and 6: the concept distributions",
         "How many labelled photos have each coverage. The charts leave out those with none: "
@@ -195,7 +180,7 @@ def verdict_columns(verdict: Verdict) -> dict[str, Any]:
 def real(checks: Mapping[str, Sequence[Check]]) -> list[Table]:
     verdicts = {model: Verdict.of(each) for model, each in checks.items()}
     return [
-        Table(
+        Table.of(
             "real-summary",
             "Real detectors: how far off each model is",
             f"Means over the balanced queries with {ENOUGH_RELEVANT} or more relevant photos, "
@@ -204,7 +189,7 @@ def real(checks: Mapping[str, Sequence[Check]]) -> list[Table]:
             "fitted to.",
             [{"Model": model, **verdict_columns(v)} for model, v in verdicts.items() if v],
         ),
-        Table(
+        Table.of(
             "real",
             "Real detectors: predicted against actual",
             "A point below the diagonal promised too much. Queries that few photos meet scatter by "
