@@ -33,6 +33,11 @@ class Evidence:
     maybe_missed: NDArray[np.float64]
     maybe_false: NDArray[np.float64]
 
+    @property
+    def expected(self) -> NDArray[np.float64]:
+        """The sum of the patch probabilities."""
+        return np.maximum(self.detected + self.maybe_missed - self.maybe_false, 0)
+
 
 def summarise(probabilities: NDArray[np.floating], place: Place) -> Codes:
     """Code (n, 100) patch probabilities as (n,). A patch is detected from one half upwards."""

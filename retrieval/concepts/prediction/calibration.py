@@ -21,6 +21,8 @@ from retrieval.concepts.prediction.truth import Truth
 
 # How far weights may move from where they start, in units of the change between collections.
 _UNTESTED_FREEDOM = 2.5
+_EVENING = 0.5
+_TYPICAL_PROFILE = np.array([0.5, 0.12, 0.08, 0.06, 0.06, 0.18])
 
 
 @dataclass(frozen=True)
@@ -88,8 +90,8 @@ class Calibration:
         """What to expect of a detector before any label has tested it."""
         platt = np.array([0.0, 1.0])
         return cls(
-            CoveragePosterior(TYPICAL_WEIGHTS),
-            PresencePosterior(platt),
+            CoveragePosterior(TYPICAL_WEIGHTS, np.tile(_TYPICAL_PROFILE, (len(Place), 1))),
+            PresencePosterior(platt, _TYPICAL_PROFILE),
             DetectorRates(0.8, 0.97),
             0,
         )
@@ -99,20 +101,21 @@ class Calibration:
         if not len(examples):
             return self
         freedom = 1 if self.photos else _UNTESTED_FREEDOM
+        importance = importance * np.ones(len(examples))
         truths = {place: Truth.of_patches(examples.labels, place) for place in Place}
-        coverage = self.coverage.updated(
-            examples.codes, truths, importance * np.ones(len(examples)), freedom
-        )
+        coverage = self.coverage.updated(examples.codes, truths, importance, freedom)
         presence = self.presence
         if examples.presence_codes is not None:
             truth = Truth.of_presence(examples.present)
-            presence = presence.updated(examples.presence_codes, truth, freedom)
+            presence = presence.updated(examples.presence_codes, truth, importance, freedom)
         return replace(self, coverage=coverage, presence=presence)
 
     def to_bytes(self) -> bytes:
         fields = {
             "coverage": self.coverage.weights.round(5).tolist(),
+            "coverage_profiles": self.coverage.profiles.round(5).tolist(),
             "presence": self.presence.weights.round(5).tolist(),
+            "presence_profile": self.presence.profile.round(5).tolist(),
             "rates": [self.rates.p, self.rates.q],
             "photos": self.photos,
         }
@@ -122,8 +125,8 @@ class Calibration:
     def from_bytes(cls, data: bytes) -> "Calibration":
         fields = json.loads(data)
         return cls(
-            CoveragePosterior(np.array(fields["coverage"])),
-            PresencePosterior(np.array(fields["presence"])),
+            CoveragePosterior(np.array(fields["coverage"]), np.array(fields["coverage_profiles"])),
+            PresencePosterior(np.array(fields["presence"]), np.array(fields["presence_profile"])),
             DetectorRates(*fields["rates"]),
             fields["photos"],
         )
@@ -136,7 +139,14 @@ def fit(held_out: HeldOut) -> Calibration:
     _, collection, sizes = np.unique(
         held_out.collection[labelled], return_inverse=True, return_counts=True
     )
-    importance = sizes[collection] ** -0.5
-    fitted = Calibration.untested().adapted(examples, importance / importance.mean())
+    importance = sizes[collection].astype(np.float64) ** -_EVENING
+    importance /= importance.mean()
+    start = Calibration.untested()
+    start = replace(start, coverage=start.coverage.profiled(examples.codes, importance))
+    if examples.presence_codes is not None:
+        start = replace(
+            start, presence=start.presence.profiled(examples.presence_codes, importance)
+        )
+    fitted = start.adapted(examples, importance)
     rates = DetectorRates.measured(examples.labels, examples.decisions)
     return replace(fitted, rates=rates, photos=len(examples))

@@ -7,7 +7,7 @@ numbers that shape this ("heads") are linear in a few features of the evidence.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,10 @@ from retrieval.concepts import evidence
 from retrieval.concepts.grid import PATCHES, Place
 from retrieval.concepts.prediction.candidates import Floats
 from retrieval.concepts.prediction.fitting import logistic_weights, most_probable_weights, sigmoid
+from retrieval.concepts.prediction.prevalence import log_odds_shift, profile
 from retrieval.concepts.prediction.truth import Truth
+
+Codes = NDArray[np.integer]
 
 # The weights of one fit to all built-in concepts, rounded: where any detector starts from.
 TYPICAL_WEIGHTS = np.array(
@@ -38,37 +41,52 @@ PRESENCE_SPREAD = np.array([0.6, 0.2])
 # The five places overlap each other and the whole, so together they count as one more photo.
 _PLACE_IMPORTANCE = 0.2
 
+_STRATUM_SHARES = np.array([0.002, 0.006, 0.015, 0.04, 0.1])
+_STRATUM_LOGITS = np.array([-4, -3, -2, -0.5, 1])
+
 
 @dataclass(frozen=True)
 class CoveragePosterior:
-    weights: Floats
+    """`profiles` (places, strata) describes the photos that the weights are for; see prevalence."""
 
-    def chance(self, codes: NDArray[np.integer], size: int, truth: Truth) -> Floats:
+    weights: Floats
+    profiles: Floats
+
+    def shift(self, codes: Codes, photos: Floats, place: Place) -> Floats:
+        reference = self.profiles[list(Place).index(place)]
+        return log_odds_shift(_strata(codes, place), photos, reference)
+
+    def chance(self, codes: Codes, shift: Floats, place: Place, truth: Truth) -> Floats:
         """For each code, the probability that the true count lies in the given range."""
-        heads = self.weights @ _features(codes, size)
-        return _chance(heads, _Range.of(truth, size))
+        heads = self.weights @ _features(codes, place.size)
+        return _chance(heads, shift, _Range.of(truth, place.size))
+
+    def profiled(self, codes: Mapping[Place, Codes], importance: Floats) -> "CoveragePosterior":
+        profiles = [profile(_strata(codes[place], place), importance) for place in Place]
+        return replace(self, profiles=np.array(profiles))
 
     def updated(
         self,
-        codes: Mapping[Place, NDArray[np.integer]],
+        codes: Mapping[Place, Codes],
         truths: Mapping[Place, Truth],
         importance: Floats,
         freedom: float,
     ) -> "CoveragePosterior":
         """Refitted to labelled photos. `freedom` scales how far the weights may move."""
         features = np.hstack([_features(codes[place], place.size) for place in Place])
+        shift = np.hstack([self.shift(codes[place], importance, place) for place in Place])
         ranges = [_Range.of(truths[place], place.size) for place in Place]
         observed = _Range(*(np.concatenate(column) for column in zip(*ranges, strict=True)))
         shares = [1 if place is Place.WHOLE else _PLACE_IMPORTANCE for place in Place]
         weights = most_probable_weights(
             features,
             # The floor keeps one wrong label from bending the whole model.
-            lambda heads: np.log(_chance(heads, observed) + 1e-5),
+            lambda heads: np.log(_chance(heads, shift, observed) + 1e-5),
             np.outer(shares, importance).ravel(),
             self.weights,
             freedom * HEAD_SPREAD * FEATURE_SPREAD,
         )
-        return CoveragePosterior(weights)
+        return replace(self, weights=weights)
 
 
 @dataclass(frozen=True)
@@ -76,32 +94,49 @@ class PresencePosterior:
     """Platt scaling of the detector's own probability. The true count is 0 or 1."""
 
     weights: Floats
+    profile: Floats
 
-    def chance(self, codes: NDArray[np.integer], size: int, truth: Truth) -> Floats:
-        present = sigmoid(self.weights @ _presence_features(codes))
-        return np.where(
-            truth.low > truth.up, 0, (truth.low == 0) * (1 - present) + truth.up * present
-        )
+    def shift(self, codes: Codes, photos: Floats, place: Place) -> Floats:
+        return log_odds_shift(_presence_strata(codes), photos, self.profile)
+
+    def chance(self, codes: Codes, shift: Floats, place: Place, truth: Truth) -> Floats:
+        present = sigmoid(self.weights @ _presence_features(codes) + shift)
+        return ((truth.low == 0) * (1 - present) + truth.up * present) * (truth.low <= truth.up)
+
+    def profiled(self, codes: Codes, importance: Floats) -> "PresencePosterior":
+        return replace(self, profile=profile(_presence_strata(codes), importance))
 
     def updated(
-        self, codes: NDArray[np.integer], truth: Truth, freedom: float
+        self, codes: Codes, truth: Truth, importance: Floats, freedom: float
     ) -> "PresencePosterior":
-        features = _presence_features(codes[truth.settled])
-        present = truth.low[truth.settled].astype(float)
+        known = truth.settled
+        shift = self.shift(codes, importance, Place.WHOLE)
         weights, _ = logistic_weights(
-            features, present, np.zeros(len(present)), self.weights, freedom * PRESENCE_SPREAD
+            _presence_features(codes[known]),
+            truth.low[known].astype(float),
+            shift[known],
+            self.weights,
+            freedom * PRESENCE_SPREAD,
         )
-        return PresencePosterior(weights)
+        return replace(self, weights=weights)
 
 
-def _presence_features(codes: NDArray[np.integer]) -> Floats:
+def _strata(codes: Codes, place: Place) -> NDArray[np.intp]:
+    return np.searchsorted(_STRATUM_SHARES, evidence.expand(codes).expected / place.size)
+
+
+def _presence_strata(codes: Codes) -> NDArray[np.intp]:
+    return np.searchsorted(_STRATUM_LOGITS, evidence.presence_logit(codes))
+
+
+def _presence_features(codes: Codes) -> Floats:
     return np.array([np.ones(len(codes)), evidence.presence_logit(codes)])
 
 
-def _features(codes: NDArray[np.integer], size: int) -> Floats:
+def _features(codes: Codes, size: int) -> Floats:
     """(8, n), each of about unit range."""
     seen = evidence.expand(codes)
-    expected = np.maximum(seen.detected + seen.maybe_missed - seen.maybe_false, 0)
+    expected = seen.expected
     centre = _angle(expected / size)
     return np.array(
         [
@@ -140,8 +175,8 @@ class _Range(NamedTuple):
         )
 
 
-def _chance(heads: Floats, counts: _Range) -> Floats:
-    absent, far = sigmoid(heads[0]), sigmoid(heads[1])
+def _chance(heads: Floats, shift: Floats, counts: _Range) -> Floats:
+    absent, far = sigmoid(heads[0] - shift), sigmoid(heads[1])
     near_mass, far_mass = _mass(heads[2], heads[3], counts), _mass(heads[4], heads[5], counts)
     return absent * counts.holds_zero + (1 - absent) * ((1 - far) * near_mass + far * far_mass)
 

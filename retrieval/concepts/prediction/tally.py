@@ -23,6 +23,7 @@ Mask = NDArray[np.bool_]
 # Keys below this are evidence codes, and those above are for labelled photos.
 _NOT_SEARCHED = 0xFFFF
 _LEVELS = 4096
+_LEAST = 1e-8  # Certainty is for labels.
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,17 @@ class Subject:
             return (evidence.presence_logit(codes) >= 0).astype(np.intp)
         return evidence.detected_count(codes)
 
-    def chance(self, codes: NDArray[np.integer], truth: Truth) -> Floats:
-        posterior = (
-            self.calibration.presence if self.condition.presence else self.calibration.coverage
-        )
-        return posterior.chance(codes, self.condition.size, truth)
+    def chance(self, codes: Keys, photos: Keys, truth: Truth) -> Floats:
+        """That groups of photos meet the condition, given their codes and any labels."""
+        calibration, place = self.calibration, self.condition.place
+        posterior = calibration.presence if self.condition.presence else calibration.coverage
+        # A settled photo's code is of no interest, and has been dropped.
+        shift = posterior.shift(codes, np.where(truth.settled, 0.0, photos), place)
+        chance = posterior.chance(codes, shift, place, truth.narrowed(self.condition.user_query))
+        cut = (truth.low > 0) | (truth.up < self.condition.size)
+        possible = posterior.chance(codes[cut], shift[cut], place, truth[cut])
+        chance[cut] = share(chance[cut], possible)
+        return np.clip(chance, _LEAST, 1 - _LEAST)
 
 
 @dataclass(frozen=True)
@@ -80,15 +87,13 @@ class ConditionTally:
         codes, low, up = np.hstack([(unlabelled, *anything), kinds])
         truth, occupied = Truth(low, up), np.flatnonzero(photos)
 
-        chance = subject.chance(codes, truth.narrowed(wanted))
-        by_label = occupied > _NOT_SEARCHED
-        chance[by_label] = share(chance[by_label], subject.chance(codes[by_label], truth[by_label]))
+        chance = subject.chance(codes, photos[occupied], truth)
         certain = truth.within(wanted) | truth.outside(wanted)
 
         tally = cls(keys, photos, *(np.zeros(len(photos), kind) for kind in (float, int, bool)))
-        tally.probability[occupied] = np.where(certain, truth.within(wanted), np.clip(chance, 0, 1))
+        tally.probability[occupied] = np.where(certain, truth.within(wanted), chance)
         tally.count[occupied] = np.clip(subject.counts(codes), low, up)
-        tally.decided[occupied] = certain & by_label
+        tally.decided[occupied] = certain & (occupied > _NOT_SEARCHED)
         return tally
 
     def selects(self, system_query: Interval) -> Mask:
