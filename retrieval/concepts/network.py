@@ -74,6 +74,10 @@ class Layer:
         result += self.bias
         return result
 
+    def scaled(self, scale: Floats) -> Self:
+        """This layer applied to inputs multiplied by `scale`."""
+        return replace(self, own=self.own * scale[:, None], around=self.around * scale[:, None])
+
     def arrays(self) -> list[Floats]:
         return [getattr(self, field.name) for field in fields(self)]
 

@@ -30,5 +30,12 @@ def project(tokens: NDArray[np.float32]) -> NDArray[np.int8]:
 
 
 @cache
+def spreads() -> NDArray[np.float32]:
+    """How much the tokens vary along each component, with a root mean square of 1."""
+    spread = 1 / np.linalg.norm(_frozen()[:-1], axis=0)
+    return spread / np.sqrt(np.square(spread).mean())
+
+
+@cache
 def _frozen() -> NDArray[np.float32]:
     return np.load(FILE).astype(np.float32)

@@ -13,7 +13,7 @@ from retrieval.concepts.grid import PATCHES, POSITIVE, UNKNOWN
 from retrieval.concepts.network import NEIGHBOURS, Layer, Network, scene_inputs
 from retrieval.concepts.training.examples import Examples
 from retrieval.vision.features import COMPONENTS, TOKEN_WIDTH
-from retrieval.vision.projection import DEVIATION
+from retrieval.vision.projection import DEVIATION, spreads
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Recipe:
     trace_weight: float = 0.5
     presence_weight: float = 0.05
     positive_weight: float = 1.0
+    emphasis: float = 1.0
 
 
 def fit(groups: Sequence[Examples], weights: Sequence[float], recipe: Recipe) -> Network:
@@ -43,6 +44,8 @@ def fit(groups: Sequence[Examples], weights: Sequence[float], recipe: Recipe) ->
     chances = torch.from_numpy(np.repeat(np.array(weights) / sizes, sizes))
     draws = torch.multinomial(chances, recipe.steps * recipe.batch, replacement=True)
 
+    emphasis = spreads() ** recipe.emphasis
+    scale = torch.from_numpy(emphasis / DEVIATION)
     model = _Model(recipe)
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=recipe.weight_decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -51,10 +54,11 @@ def fit(groups: Sequence[Examples], weights: Sequence[float], recipe: Recipe) ->
     for batch in draws.split(recipe.batch):
         patches, scene, *targets = (tensor[batch] for tensor in tensors)
         optimiser.zero_grad()
-        _loss(recipe, model(patches / DEVIATION, scene), *targets).backward()
+        _loss(recipe, model(patches * scale, scene), *targets).backward()
         optimiser.step()
         schedule.step()
-    return model.network()
+    first, *rest = (layer.frozen() for layer in model.layers)
+    return Network(CONCEPTS, ((first.scaled(emphasis), *rest),))
 
 
 def _arrays(group: Examples) -> tuple[np.ndarray, ...]:
@@ -125,9 +129,6 @@ class _Model(torch.nn.Module):
         for layer in rest:
             values = layer(_drop_channels(values.relu(), self.recipe.dropout), scene)
         return values.transpose(1, 2)
-
-    def network(self) -> Network:
-        return Network(CONCEPTS, (tuple(layer.frozen() for layer in self.layers),))
 
 
 def _drop_channels(values: torch.Tensor, rate: float) -> torch.Tensor:
