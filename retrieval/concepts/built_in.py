@@ -2,8 +2,7 @@
 
 import io
 from dataclasses import dataclass
-from functools import cache, cached_property
-from hashlib import sha256
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -46,11 +45,6 @@ class BuiltIn:
     def has_seen(self, digest: str) -> bool:
         """Whether the photo with this hash was among the training photos."""
         return digest[:PREFIX] in self.seen
-
-    @cached_property
-    def version(self) -> str:
-        """Changes with the weights, and not with the calibration."""
-        return sha256(self.network.to_bytes()).hexdigest()[:PREFIX]
 
     def to_bytes(self) -> bytes:
         blobs = {"network": self.network.to_bytes(), **self.calibrations}

@@ -70,7 +70,7 @@ def open_detectors(detectors: Sequence[Detector]) -> list[DetectorColumns]:
 
 
 def shipped_table() -> Table:
-    version = f"{LAYOUT_VERSION}-{built_in.load().version}"
+    version = f"{LAYOUT_VERSION}-{built_in.load().network.digest}"
     return Table("built-in", version, BACKBONE, partial(_compute, lambda: built_in.load().network))
 
 

@@ -2,6 +2,8 @@
 
 import io
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from hashlib import sha256
 from typing import Self
 
 import numpy as np
@@ -121,13 +123,21 @@ class Network:
         )
         return replace(self, outputs=(output,), branches=branches)
 
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the weights."""
+        return sha256(b"".join(array.tobytes() for array in self._stored())).hexdigest()[:16]
+
+    def _stored(self) -> list[NDArray[np.float16]]:
+        layers = (layer for branch in self.branches for layer in branch)
+        return [array.astype(np.float16) for layer in layers for array in layer.arrays()]
+
     def to_bytes(self) -> bytes:
         """An .npz archive, with the weights in half precision."""
-        layers = [layer for branch in self.branches for layer in branch]
         archive = io.BytesIO()
         np.savez(
             archive,
-            *(array.astype(np.float16) for layer in layers for array in layer.arrays()),
+            *self._stored(),
             outputs=self.outputs,
             depths=[len(branch) for branch in self.branches],
         )

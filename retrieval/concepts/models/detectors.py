@@ -3,6 +3,7 @@ from django.db import models
 from retrieval.concepts import built_in as shipped
 from retrieval.concepts.prediction.calibration import Calibration
 from retrieval.library.models import Photo
+from retrieval.vision import features
 
 
 class Detector(models.Model):
@@ -30,6 +31,11 @@ class Detector(models.Model):
     @property
     def taught(self) -> bool:
         return bool(self.digest)
+
+    @property
+    def outdated(self) -> bool:
+        """Whether it reads features that new photos no longer get."""
+        return self.taught and self.feature_version != features.VERSION
 
     @property
     def calibration(self) -> Calibration:

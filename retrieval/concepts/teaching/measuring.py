@@ -1,0 +1,82 @@
+"""A detector against the library's labels, using only detections that never saw the label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.concepts import detectors
+from retrieval.concepts.detection_index import open_detectors
+from retrieval.concepts.labelling.reading import ground_truth
+from retrieval.concepts.models import Concept, Detector
+from retrieval.concepts.prediction.binomial import DetectorRates
+from retrieval.concepts.prediction.knowledge import GroundTruth
+from retrieval.concepts.teaching.learning import shows
+from retrieval.concepts.teaching.quality import Confusion, Quality
+from retrieval.library.filters import scope
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Labelled photos by ascending id, with a detector's decisions on them."""
+
+    photos: NDArray[np.int64]
+    labels: NDArray[np.int8]
+    decisions: NDArray[np.bool_]
+    representative: NDArray[np.bool_]
+
+    def __getitem__(self, rows: NDArray[np.bool_]) -> "Trial":
+        return Trial(
+            self.photos[rows], self.labels[rows], self.decisions[rows], self.representative[rows]
+        )
+
+    @property
+    def confusion(self) -> Confusion:
+        return Confusion.of(self.labels, self.decisions)
+
+    @property
+    def fair(self) -> "Trial":
+        """The representative photos alone, once there are any."""
+        return self[self.representative] if self.representative.any() else self
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """`quality` rests on `tested` of the concept's `labels`; `shipped` stands in if on none."""
+
+    labels: int
+    with_concept: int
+    tested: int
+    provisional: bool
+    quality: Quality | None
+    shipped: DetectorRates | None
+
+
+def library_labels(concept: Concept) -> GroundTruth:
+    """The labels of real photos, or of the demo's while there are no others."""
+    return ground_truth(concept.pk, generated=scope().generated)
+
+
+def trial(detector: Detector, truth: GroundTruth) -> Trial:
+    [columns] = open_detectors([detector])
+    seen = detectors.seen(detector, truth.rows.tolist())
+    decisions, usable = columns.decisions(truth.rows), columns.has(truth.rows)
+    taught_on = np.searchsorted(truth.rows, seen.taught_on)
+    decisions[taught_on], usable[taught_on] = seen.out_of_fold.decisions[:, 0], True
+    usable &= ~np.isin(truth.rows, seen.shipped_with)
+    return Trial(truth.rows, truth.patches, decisions, truth.representative)[usable]
+
+
+def measure(concept: Concept, detector: Detector | None = None) -> Measurement:
+    """Of the detector in use, unless another is given."""
+    detector, truth = detector or concept.detector, library_labels(concept)
+    tested = trial(detector, truth).fair if detector else None
+    quality = tested.confusion.quality() if tested and len(tested.photos) else None
+    return Measurement(
+        labels=len(truth.rows),
+        with_concept=int(shows(truth.patches).sum()),
+        tested=len(tested.photos) if tested else 0,
+        provisional=not (tested and tested.representative.any()),
+        quality=quality,
+        shipped=detector.calibration.rates if detector and not detector.taught else None,
+    )

@@ -1,0 +1,48 @@
+"""The rules by which photos are put forward for labelling."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.concepts import evidence
+from retrieval.concepts.network import Floats
+
+SHORTLIST = 150
+
+
+def sampling_order(photo_ids: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A fixed shuffle, by the SplitMix64 hash of the id, of which every start is a fair sample.
+
+    It is the same for all concepts, so their samples can test a query that combines them.
+    """
+    keys = photo_ids.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        keys = (keys ^ keys >> np.uint64(shift)) * np.uint64(factor)
+    return photo_ids[np.argsort(keys ^ keys >> np.uint64(31))]
+
+
+def doubt(codes: evidence.Codes) -> NDArray[np.float64]:
+    """How many of each photo's patches the detector itself expects to have wrong."""
+    said = evidence.expand(codes)
+    return said.maybe_missed + said.maybe_false
+
+
+def shortlist(doubts: NDArray[np.float64], count: int) -> NDArray[np.intp]:
+    return np.argsort(-doubts, kind="stable")[: max(SHORTLIST, count)]
+
+
+def uncertain_and_varied(
+    doubts: NDArray[np.float64], scenes: Floats, labelled: Floats, count: int
+) -> list[int]:
+    """Pick greedily by doubt times unlikeness to every photo labelled or picked so far.
+
+    `scenes` and `labelled` are the candidates' and the labelled photos' `scene_inputs`.
+    """
+    width = scenes.shape[1]
+    likeness = (scenes @ labelled.T / width).max(axis=1, initial=0)
+    picked: list[int] = []
+    for _ in range(min(count, len(scenes))):
+        worth = doubts * (1 - likeness)
+        worth[picked] = -np.inf
+        picked.append(int(worth.argmax()))
+        likeness = np.maximum(likeness, scenes @ scenes[picked[-1]] / width)
+    return picked

@@ -1,0 +1,133 @@
+"""Teaching and switching detectors, as background jobs. Searches go on meanwhile."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+from filelock import FileLock
+
+from retrieval.concepts import detectors
+from retrieval.concepts.detection_index import TAUGHT_PREFIX, table_of
+from retrieval.concepts.models import Concept, Detector
+from retrieval.concepts.prediction.knowledge import GroundTruth
+from retrieval.concepts.teaching import lessons
+from retrieval.concepts.teaching.learning import shows
+from retrieval.concepts.teaching.measuring import library_labels, measure, trial
+from retrieval.library.catching_up import stores
+from retrieval.library.errors import LibraryError
+from retrieval.library.jobs import Run, task
+from retrieval.library.models import Job
+from retrieval.library.pipeline import FILL_BATCH, index_folder
+
+# Representative photos with the concept that are needed before they alone compare two detectors.
+_FEWEST_TO_COMPARE = 5
+
+
+def begin_teaching(concept: Concept, force: bool = False) -> Job:
+    """Queue a teaching. With `force`, the new detector is used even if it measures worse."""
+    lessons.check_labels(concept, library_labels(concept).patches)
+    return teach.enqueue(concept=concept.pk, force=force)
+
+
+def begin_switch(detector: Detector) -> Job:
+    """Queue a change to any of a concept's detectors, earlier or later."""
+    if detector.outdated:
+        raise LibraryError(f"{detector} was made for an earlier image model. Teach it again.")
+    return switch.enqueue(concept=detector.concept_id, detector=detector.pk)
+
+
+def jobs_of(concept: Concept) -> QuerySet[Job]:
+    """Newest first."""
+    return (teach.jobs | switch.jobs).filter(arguments__concept=concept.pk)
+
+
+@task(Job.Priority.INTERACTIVE)
+def teach(run: Run, concept: int, force: bool) -> dict[str, Any]:
+    with _turn():
+        subject = _existing(Concept.objects.filter(pk=concept))
+        truth = library_labels(subject)
+        old, new = subject.detector, lessons.train(subject, truth)
+        table = table_of(new)
+        table.fill(table.store.open().lacking(truth.rows).tolist())
+        comparison = _compare(old, new, truth) if old and not old.outdated else None
+        in_use = force or comparison is None or comparison["new"] >= comparison["old"]
+        if in_use:
+            _put_in_use(new, run)
+    measurement = measure(subject, new)
+    return {
+        "concept": subject.name,
+        "detector": new.pk,
+        "in_use": in_use,
+        "compared_iou": comparison,
+        "labels": measurement.labels,
+        "tested": measurement.tested,
+        "provisional": measurement.provisional,
+        **_figures(asdict(measurement.quality) if measurement.quality else {}),
+    }
+
+
+@task(Job.Priority.INTERACTIVE)
+def switch(run: Run, concept: int, detector: int) -> None:
+    with _turn():
+        _put_in_use(_existing(Detector.objects.filter(pk=detector, concept=concept)), run)
+
+
+def tidy_up() -> None:
+    """Once indexing is complete: reteach what the features have outdated, and drop unused tables."""
+    for detector in detectors.active().values():
+        if detector.outdated:
+            teach.enqueue(concept=detector.concept_id, force=True)
+    with _turn():
+        used = {table.name for table in detectors.tables()}
+        for store in stores():
+            name = store.folder.parent.name
+            if name.startswith(TAUGHT_PREFIX) and name not in used:
+                store.delete()
+
+
+def _turn() -> FileLock:
+    """One at a time, so that each compares with the detector in use and loses no table."""
+    return FileLock(index_folder() / ".teaching.lock")
+
+
+def _existing(rows: QuerySet[Any]) -> Any:
+    if row := rows.first():
+        return row
+    raise LibraryError("It was deleted meanwhile.")
+
+
+def _compare(old: Detector, new: Detector, truth: GroundTruth) -> dict[str, float] | None:
+    """Both detectors' IoU on the same photos, or None if no photo can test both."""
+    before, after = trial(old, truth), trial(new, truth)
+    before, after = (
+        before[np.isin(before.photos, after.photos)],
+        after[np.isin(after.photos, before.photos)],
+    )
+    if not len(after.photos):
+        return None
+    if shows(after.fair.labels).sum() >= _FEWEST_TO_COMPARE:
+        before, after = before.fair, after.fair
+    return {"old": before.confusion.iou, "new": after.confusion.iou}
+
+
+def _put_in_use(detector: Detector, run: Run) -> None:
+    """Complete its table, then switch with one UPDATE."""
+    table = table_of(detector)
+    lacking = table.lacking()
+    for start in range(0, len(lacking), 4 * FILL_BATCH):
+        run.report(start / len(lacking))
+        table.fill(lacking[start : start + 4 * FILL_BATCH])
+    Concept.objects.filter(pk=detector.concept_id).update(detector=detector)
+    table.fill(table.lacking())  # Photos indexed meanwhile were given to the old detector.
+
+
+def _figures(quality: dict[str, Any]) -> dict[str, Any]:
+    """Each figure as a number, beside its 90 % range."""
+    figures: dict[str, Any] = {}
+    for name in ("p", "q", "iou", "count_error"):
+        estimate = quality.get(name) or {}
+        figures[name] = estimate.get("value")
+        ranged = estimate.get("low") is not None
+        figures[f"{name}_interval"] = [estimate["low"], estimate["high"]] if ranged else None
+    return figures
