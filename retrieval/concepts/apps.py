@@ -11,5 +11,7 @@ class ConceptsConfig(AppConfig):
 
         pipeline.register(
             self.name,
-            pipeline.Contribution(tables=detectors.tables, set_up=detectors.install_built_in, caught_up=tidy_up),
+            pipeline.Contribution(
+                tables=detectors.tables, set_up=detectors.install_built_in, caught_up=tidy_up
+            ),
         )

@@ -1,5 +1,6 @@
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.urls import reverse
 
 from retrieval.concepts.built_in import FIGURES
 from retrieval.concepts.query_text import can_name_a_concept
@@ -19,6 +20,9 @@ class Concept(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("concepts:concept", args=[self.pk])
 
     @property
     def has_presence(self) -> bool:

@@ -33,6 +33,12 @@ class Detector(models.Model):
         return bool(self.digest)
 
     @property
+    def kind(self) -> str:
+        if not self.taught:
+            return "built-in"
+        return "built-in, improved" if self.built_in else "taught"
+
+    @property
     def outdated(self) -> bool:
         """Whether it reads features that new photos no longer get."""
         return self.taught and self.feature_version != features.VERSION

@@ -34,7 +34,7 @@ class ConceptForm(forms.ModelForm):
         fields = ["name", "aliases"]
 
     def clean(self) -> dict[str, Any]:
-        """A name may take over another concept's alias, as "forest" from foliage; an alias may not."""
+        """A name may take over another's alias, as "forest" from foliage. An alias may not."""
         super().clean()
         others = list(Concept.objects.exclude(pk=self.instance.pk))
         for word in self.cleaned_data.get("aliases", []):

@@ -20,7 +20,7 @@ _PENALTY = 100
 _SPREAD_POWER = 1.3  # The leading components say most, and are held back least.
 _NEIGHBOUR_GAIN = 1.3
 _BIAS_GAIN = 10
-# A few photos show only some of a concept's looks, so a new detector would otherwise find too little.
+# A few photos show only some of a concept's looks, so unweighted it would find too little.
 _POSITIVE_WEIGHT = 2
 
 _MOST_PATCHES = 12_000
@@ -92,7 +92,7 @@ class Lesson:
 
     @cached_property
     def _order(self) -> Photos:
-        """Shuffled, with the concept's photos first, so that every stride is a stratified sample."""
+        """Shuffled, with the concept's photos first, so that any stride is stratified."""
         shuffled = np.random.default_rng(0).permutation(len(self.labels))
         return shuffled[np.argsort(~shows(self.labels)[shuffled], kind="stable")]
 
@@ -106,7 +106,7 @@ class Lesson:
         return patches[_sample(np.arange(len(patches.offsets)), _UNLABELLED_PATCHES)]
 
     def _learn(self, photos: Photos) -> Floats:
-        """Fit the labels, then let the library's patches pull the border into the gap between them."""
+        """Fit the labels, then let the library's patches pull the border into a gap."""
         labels, rows = self.labels.ravel(), _rows(photos)
         rows, importance = _thinned(rows[labels[rows] != UNKNOWN], labels == POSITIVE)
         targets = (labels[rows] == POSITIVE).astype(np.float32)
@@ -169,9 +169,10 @@ def _newton(
         probabilities = sigmoid(patches.logits(weights))
         gradient = (importance * (probabilities - targets)) @ patches.inputs + penalty @ weights
         root = patches.inputs * np.sqrt(importance * probabilities * (1 - probabilities))[:, None]
-        step = np.linalg.solve(root.T @ root + penalty, gradient)
+        step = np.linalg.solve(root.T @ root + penalty, gradient).astype(np.float32)
         for length in (1, 1 / 2, 1 / 4, 1 / 16, 1 / 64):
-            if (tried := loss(weights - length * step)) < current:
-                weights, current = weights - length * step, tried
+            moved = weights - np.float32(length) * step
+            if (tried := loss(moved)) < current:
+                weights, current = moved, tried
                 break
     return weights

@@ -57,7 +57,8 @@ def train(concept: Concept, truth: GroundTruth) -> Detector:
         return same
     out_of_fold = lesson.out_of_fold()
     presence = base.detect(features).presence[:, 0] if base else out_of_fold.max(axis=1)
-    report = {"photos": len(photos), "curve": _learning_curve(lesson, out_of_fold)}
+    curve = _learning_curve(lesson, out_of_fold)
+    report = {"photos": len(photos), "iou": curve[-1][1], "curve": curve}
     with transaction.atomic():
         detector = concept.detectors.create(
             built_in=shipped,

@@ -51,6 +51,10 @@ class Measurement:
     quality: Quality | None
     shipped: DetectorRates | None
 
+    @property
+    def without_concept(self) -> int:
+        return self.labels - self.with_concept
+
 
 def library_labels(concept: Concept) -> GroundTruth:
     """The labels of real photos, or of the demo's while there are no others."""

@@ -74,7 +74,7 @@ def switch(run: Run, concept: int, detector: int) -> None:
 
 
 def tidy_up() -> None:
-    """Once indexing is complete: reteach what the features have outdated, and drop unused tables."""
+    """After indexing: reteach what new features have outdated, and drop unused tables."""
     for detector in detectors.active().values():
         if detector.outdated:
             teach.enqueue(concept=detector.concept_id, force=True)
