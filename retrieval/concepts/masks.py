@@ -3,7 +3,9 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +17,7 @@ from retrieval.concepts.grid import NEGATIVE, PATCHES, POSITIVE, SIDE, UNKNOWN
 
 # Pixels of this concept are labelled, and show none of the concepts that the file names.
 OTHER = "other"
+AND, DOUBT = " + ", "?"
 
 # A figure that covers this share of the picture is present, though it may fill no patch.
 PRESENCE_SHARE = 0.005
@@ -32,14 +35,48 @@ class MaskError(ValueError):
 
 @dataclass(frozen=True)
 class Classes:
-    """The concept of each class id. Pixels with any other id are unlabelled."""
+    """The concept of each class id. Pixels with any other id are unlabelled.
+
+    Where concepts overlap, an id stands for several: "sky + water + road?" shows sky and water,
+    and says nothing about road.
+    """
 
     concept_of: dict[int, str]
 
-    @property
+    @cached_property
+    def meanings(self) -> dict[int, dict[str, int]]:
+        """By id, the concepts for which it is POSITIVE or UNKNOWN; for the rest it is NEGATIVE."""
+        return {
+            number: {
+                term.removesuffix(DOUBT): UNKNOWN if term.endswith(DOUBT) else POSITIVE
+                for term in text.split(AND)
+                if term != OTHER
+            }
+            for number, text in self.concept_of.items()
+        }
+
+    @cached_property
     def concepts(self) -> tuple[str, ...]:
         """The only concepts that the masks say anything about, in the file's order."""
-        return tuple(name for name in dict.fromkeys(self.concept_of.values()) if name != OTHER)
+        return tuple(dict.fromkeys(name for meaning in self.meanings.values() for name in meaning))
+
+    def renamed(self, names: Mapping[str, str]) -> "Classes":
+        return Classes(
+            {
+                number: class_text({names[name]: value for name, value in meaning.items()})
+                for number, meaning in self.meanings.items()
+            }
+        )
+
+
+def class_text(meaning: Mapping[str, int]) -> str:
+    """
+    >>> class_text({"sky": POSITIVE, "grass": NEGATIVE, "road": UNKNOWN})
+    'sky + road?'
+    """
+    endings = {POSITIVE: "", UNKNOWN: DOUBT}
+    terms = [name + endings[value] for name, value in meaning.items() if value != NEGATIVE]
+    return AND.join(terms) or OTHER
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +89,20 @@ class MaskLabel:
 
 @dataclass(frozen=True, eq=False)
 class Areas:
-    """Pixels per patch: all (100,), the labelled ones (100,), and each concept's."""
+    """Pixels per patch, each (100,): all, the labelled ones, each concept's, and its doubtful."""
 
     total: NDArray[np.int64]
     labelled: NDArray[np.int64]
     concepts: dict[str, NDArray[np.int64]]
+    doubtful: dict[str, NDArray[np.int64]]
 
     def label(self, concept: str) -> MaskLabel:
-        covered = self.concepts[concept]
-        patches = np.where(2 * covered >= self.labelled, POSITIVE, NEGATIVE).astype(np.int8)
-        patches[2 * self.labelled < self.total] = UNKNOWN
+        covered, labelled = self.concepts[concept], self.labelled - self.doubtful[concept]
+        patches = np.where(2 * covered >= labelled, POSITIVE, NEGATIVE).astype(np.int8)
+        patches[2 * labelled < self.total] = UNKNOWN
         if covered.sum() / self.total.sum() >= PRESENCE_SHARE:
             return MaskLabel(patches, POSITIVE)
-        mostly_labelled = 2 * self.labelled.sum() >= self.total.sum()
+        mostly_labelled = 2 * labelled.sum() >= self.total.sum()
         return MaskLabel(patches, NEGATIVE if mostly_labelled else UNKNOWN)
 
 
@@ -85,21 +123,27 @@ def region_label(region: NDArray[np.bool_]) -> MaskLabel:
 
 def measure(mask: Mask, classes: Classes) -> Areas:
     """Count the pixels of a mask of at least 10×10 by patch and concept."""
-    names = [*classes.concepts, OTHER]
-    place_of = {name: place for place, name in enumerate(names)}
-    kinds = len(names) + 1
-    kind_of_id = np.full(LARGEST_ID + 1, len(names))
-    kind_of_id[list(classes.concept_of)] = [place_of[name] for name in classes.concept_of.values()]
+    ids, by_id = _count(mask)
+    areas = {
+        value: {concept: np.zeros(PATCHES, np.int64) for concept in classes.concepts}
+        for value in (POSITIVE, UNKNOWN)
+    }
+    for number, counts in zip(ids, by_id, strict=True):
+        for concept, value in classes.meanings.get(number, {}).items():
+            areas[value][concept] += counts
+    labelled = by_id[[number in classes.concept_of for number in ids]]
+    return Areas(by_id.sum(axis=0), labelled.sum(axis=0), areas[POSITIVE], areas[UNKNOWN])
 
+
+def _count(mask: Mask) -> tuple[list[int], NDArray[np.int64]]:
+    """The ids that occur, and the (ids, 100) pixels of each. Band by band, to bound memory."""
+    occurs = np.zeros(int(mask.max()) + 1, bool)
+    occurs[mask] = True
+    kind_of_id, kinds = occurs.cumsum() - 1, int(occurs.sum())
     rows, columns = (np.arange(length) * SIDE // length for length in mask.shape)
     bands = (kind_of_id[mask[rows == row]] + columns * kinds for row in range(SIDE))
     counts = np.array([np.bincount(band.ravel(), minlength=SIDE * kinds) for band in bands])
-    by_kind = counts.reshape(PATCHES, kinds).T
-    return Areas(
-        total=by_kind.sum(axis=0),
-        labelled=by_kind[:-1].sum(axis=0),
-        concepts=dict(zip(classes.concepts, by_kind, strict=False)),
-    )
+    return np.flatnonzero(occurs).tolist(), counts.reshape(PATCHES, kinds).T
 
 
 def read_mask(file: Path | IO[bytes]) -> Mask:
