@@ -78,7 +78,11 @@ class CalibratedModel:
         self.surprise = Surprise.expected(_UNTESTED_SURPRISE if untested else 1)
         if sample is not None and sample.representative:
             tested = self._sample_tally
-            self.surprise = self.surprise.after(tested.probability[tested.keys], sample.relevant)
+            groups = np.flatnonzero(tested.photos)
+            relevant = np.bincount(tested.keys, sample.relevant)[groups].astype(float)
+            self.surprise = self.surprise.after(
+                tested.probability[groups], tested.photos[groups].astype(float), relevant
+            )
         self.tally = self._corrected(Tally.of(subjects, searched, self._rules))
 
     def selects(self, rule: Rule) -> Mask:

@@ -59,17 +59,16 @@ def most_probable_weights(
 
 
 def logistic_weights(
-    features: Floats, outcomes: Floats, offset: Floats, prior: Floats, spread: Floats
+    features: Floats, offset: Floats, photos: Floats, rate: Floats, prior: Floats, spread: Floats
 ) -> tuple[Floats, Floats]:
-    """Logistic regression of `outcomes` (0 or 1): the weights, and their covariance."""
-    sign = 2 * outcomes - 1
+    """Logistic regression on groups of `photos` with a `rate` of ones: weights and covariance."""
     (weights,) = most_probable_weights(
         features,
-        lambda heads: -np.logaddexp(0, -sign * (heads[0] + offset)),
-        np.ones(len(outcomes)),
+        lambda heads: rate * (heads[0] + offset) - np.logaddexp(0, heads[0] + offset),
+        photos,
         prior[None],
         spread[None],
     )
     chance = sigmoid(weights @ features + offset)
-    information = (features * chance * (1 - chance)) @ features.T + np.diag(spread**-2.0)
+    information = (features * photos * chance * (1 - chance)) @ features.T + np.diag(spread**-2.0)
     return weights, np.linalg.inv(information).astype(np.float64)

@@ -113,8 +113,9 @@ class PresencePosterior:
         shift = self.shift(codes, importance, Place.WHOLE)
         weights, _ = logistic_weights(
             _presence_features(codes[known]),
-            truth.low[known].astype(float),
             shift[known],
+            importance[known],
+            truth.low[known].astype(float),
             self.weights,
             freedom * PRESENCE_SPREAD,
         )

@@ -46,11 +46,11 @@ class Surprise:
     def expected(cls, scale: float = 1) -> "Surprise":
         return cls(np.zeros(2), np.diag((scale * SPREAD) ** 2))
 
-    def after(self, probability: Floats, relevant: NDArray[np.bool_]) -> "Surprise":
-        """Having seen which of some representative photos were relevant."""
+    def after(self, probability: Floats, photos: Floats, relevant: Floats) -> "Surprise":
+        """Having seen how many were relevant in some groups of representative photos."""
         spread = np.sqrt(np.diag(self.covariance))
         mean, covariance = logistic_weights(
-            _features(probability), relevant.astype(float), logit(probability), self.mean, spread
+            _features(probability), logit(probability), photos, relevant / photos, self.mean, spread
         )
         return Surprise(mean, covariance + np.diag(LASTING_SPREAD**2))
 
