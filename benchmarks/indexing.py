@@ -61,11 +61,11 @@ def _transformers(folder: Path) -> float:
     import torch
     from transformers import AutoImageProcessor, AutoModel
 
-    from retrieval.vision.backbone import REPOSITORY, REVISION
+    from retrieval.vision.backbone import MODEL, REVISION
 
     torch.set_num_threads(os.cpu_count() or 1)
-    processor = AutoImageProcessor.from_pretrained(REPOSITORY, revision=REVISION)
-    model = AutoModel.from_pretrained(REPOSITORY, revision=REVISION).eval()
+    processor = AutoImageProcessor.from_pretrained(MODEL, revision=REVISION)
+    model = AutoModel.from_pretrained(MODEL, revision=REVISION).eval()
     paths = sorted(folder.iterdir())
     start = time.perf_counter()
     with torch.inference_mode():

@@ -11,12 +11,14 @@ from typing import Literal
 
 from django.utils.safestring import SafeString, mark_safe
 
+Kind = Literal["line", "bars", "dot", "circle", "cross", "square", "diamond", "triangle", "halo"]
+
 _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 14, 12, 42
 _SHAPES = {
     "dot": "m-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0",
     "circle": "m-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0",
     "cross": "m-5-5l10 10m0-10l-10 10",
-    "plus": "m-7 0h14m-7-7v14",
+    "halo": "m-12 0a12 12 0 1 0 24 0a12 12 0 1 0-24 0",
     "square": "m-5-5h10v10h-10z",
     "diamond": "m0-7l7 7l-7 7l-7-7z",
     "triangle": "m0-7l6.5 11h-13z",
@@ -47,9 +49,7 @@ class Point:
 class Series:
     name: str
     points: Sequence[Point]
-    kind: Literal[
-        "line", "bars", "dot", "circle", "cross", "plus", "square", "diamond", "triangle"
-    ] = "line"
+    kind: Kind = "line"
 
 
 @dataclass(frozen=True)
@@ -108,9 +108,13 @@ class Chart:
         yield f'<figure class="chart"><svg viewBox="0 0 {self.width} {self.height}" role="{role}" '
         yield f'aria-label="{escape(self.title)}">'
         yield from self._axes(x, y)
+        taken = [(x(p.x) - 7, x(p.x) + 7, y(p.y)) for p in points if p.label]
         for number, series in enumerate(self.series):
             yield f'<g class="{_classes(number, series)}">'
             yield from self._marks(series, x, y)
+            for point in series.points:
+                if point.label:
+                    yield _label(point.label, x(point.x), y(point.y), taken)
             yield "</g>"
         yield '</svg><figcaption class="legend">'
         for number, series in enumerate(self.series):
@@ -144,9 +148,6 @@ class Chart:
             title = escape(point.title or f"{self.x.text(point.x)}: {self.y.text(point.y)}")
             outline = self._outline(series, point, x, y)
             mark = f'<path class="mark" d="{outline}"><title>{title}</title></path>'
-            if point.label:
-                anchor, gap = ("end", -11) if x(point.x) > self.width / 2 else ("start", 11)
-                mark += _text(point.label, x(point.x) + gap, y(point.y) + 4, anchor)
             # A cloud of dots would take hundreds of presses of Tab to get past.
             order = ' tabindex="-1"' if series.kind == "dot" else ""
             yield f'<a href="{escape(point.link)}"{order}>{mark}</a>' if point.link else mark
@@ -163,6 +164,20 @@ class Chart:
 
 def _text(text: str, x: float, y: float, anchor: str = "middle") -> str:
     return f'<text class="{anchor}" x="{x:.1f}" y="{y:.1f}">{escape(text)}</text>'
+
+
+def _label(text: str, x: float, y: float, taken: list[tuple[float, float, float]]) -> str:
+    """Text beside a point, moved down until it is clear of all that is `taken`: (left, right, y)."""
+    width = 6.2 * len(text)
+    leftwards = x - width - 30 > _LEFT
+    left = x - 22 - width if leftwards else x + 22
+    level = y
+    while any(left < b and a < left + width and abs(level - c) < 13 for a, b, c in taken):
+        level += 2
+    taken.append((left, left + width, level))
+    near = left + width if leftwards else left
+    leader = f'<path class="leader" d="M{x} {y}L{near:.1f} {level:.1f}"/>'
+    return leader + _text(text, near, level + 4, "end" if leftwards else "start")
 
 
 def _classes(number: int, series: Series) -> str:

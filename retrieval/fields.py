@@ -29,3 +29,20 @@ class ShareField(forms.FloatField):
             return _number(text) / (100 if "%" in text else 1)
         except ValueError:
             raise forms.ValidationError(self.error_messages["invalid"], code="invalid") from None
+
+
+class PercentField(forms.IntegerField):
+    """A whole percentage, typed as 20 or 20 %."""
+
+    widget = forms.TextInput(attrs={"inputmode": "numeric"})
+    default_error_messages = {
+        "invalid": "Enter a whole number, such as 20.",
+        "min_value": "It must lie between 0 and 100.",
+        "max_value": "It must lie between 0 and 100.",
+    }
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(min_value=0, max_value=100, **kwargs)
+
+    def to_python(self, value: Any) -> int | None:
+        return super().to_python(value and str(value).replace("%", "").replace(",", ".").strip())

@@ -7,6 +7,7 @@ urlpatterns = [
     path("", views.library, name="library"),
     path("folders/", views.add_folder, name="add_folder"),
     path("folders/<int:pk>/remove/", views.remove_folder, name="remove_folder"),
+    path("progress/", views.progress, name="progress"),
     path("upload/", views.upload, name="upload"),
     path("retry/", views.retry, name="retry"),
     path("retry/<int:pk>/", views.retry, name="retry"),

@@ -38,6 +38,12 @@ def _page(request: HtmxRequest, form: FolderForm) -> HttpResponse:
     return render(request, template, context)
 
 
+@allow(Role.VIEWER)
+@require_GET
+def progress(request: HttpRequest) -> HttpResponse:
+    return render(request, "library/_progress.html", {"progress": indexing.progress()})
+
+
 @require_POST
 def add_folder(request: HtmxRequest) -> HttpResponse:
     form = FolderForm(request.POST)

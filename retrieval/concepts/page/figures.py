@@ -1,0 +1,100 @@
+"""The paper's Figures 2 and 4, and the prediction in a sentence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from retrieval.charts import Axis, Chart, Kind, Point, Rule, Series
+from retrieval.concepts.prediction.candidates import Candidate, Goal, Performance
+from retrieval.concepts.query import Model, Outcome
+
+_MARKS: dict[Goal, Kind] = {
+    Goal.AS_TYPED: "circle",
+    Goal.JOINT: "cross",
+    Goal.PRECISION: "triangle",
+    Goal.RECALL: "diamond",
+    Goal.MAPPED: "square",
+}
+
+
+def search_space(outcome: Outcome, link: Callable[[str], str]) -> Chart:
+    """Precision against recall for every candidate. `link` completes a URL from a parameter."""
+
+    def point(candidate: Candidate, parameter: str, label: str = "") -> Point:
+        precision, recall = candidate.expected.precision, candidate.expected.recall
+        title = f"{candidate.label}: precision {precision:.0%}, recall {recall:.0%}"
+        return Point(precision, recall, title, link(parameter), label)
+
+    goal = outcome.query.goal.value
+    cloud = [point(each, f"goal={goal}&rule={each.token}") for each in outcome.cloud]
+    chosen = point(outcome.chosen, f"goal={goal}&rule={outcome.chosen.token}")
+    marks = [
+        Series(each.label, [point(outcome.marks[each], f"goal={each.value}", each.label)], kind)
+        for each, kind in _MARKS.items()
+    ]
+    return Chart(
+        "The predicted precision and recall of every way to run this search",
+        Axis("Precision: how many of the results are right", up=1, percent=True),
+        Axis("Recall: how many matches are found", up=1, percent=True),
+        [Series("Possible searches", cloud, "dot"), *marks, Series("Shown", [chosen], "halo")],
+        [Rule(x=outcome.minimums.precision, y=outcome.minimums.recall)],
+        height=340,
+    )
+
+
+@dataclass(frozen=True)
+class Bar:
+    """The collection from left to right, in per cent: non-relevant, then relevant photos.
+
+    The retrieved ones lie across the border, the false ones to its left and the hits to its right.
+    """
+
+    name: str
+    performance: Performance
+    counted: bool = False
+
+    def _width(self, photos: float) -> float:
+        return round(100 * photos / (self.performance.photos or 1), 2)
+
+    @property
+    def border(self) -> float:
+        return 100 - self._width(self.performance.relevant)
+
+    @property
+    def start(self) -> float:
+        return self.border - self._width(self.performance.retrieved - self.performance.hits)
+
+    @property
+    def length(self) -> float:
+        return self._width(self.performance.retrieved)
+
+
+def bars(outcome: Outcome) -> list[Bar]:
+    optimised = "Chosen" if outcome.query.rule else "Optimised"
+    found = [Bar("As typed", outcome.typed.expected), Bar(optimised, outcome.chosen.expected)]
+    if outcome.calibrated:
+        found.append(Bar("Calibrated", outcome.calibrated))
+    if outcome.measured and outcome.query.model is Model.SIMULATION:
+        found.insert(1, Bar("…actual", outcome.measured.typed, counted=True))
+        found.append(Bar("…actual", outcome.measured.chosen, counted=True))
+    elif outcome.measured:
+        found.append(Bar("Measured", outcome.measured.chosen, counted=True))
+    return found
+
+
+def verdict(expected: Performance, found: int) -> str:
+    """
+    >>> verdict(Performance(photos=2000, relevant=200, retrieved=214, hits=170), found=214)
+    'About 8 in 10 of these 214 photos match, and they are about 85 % of all that do.'
+    """
+    if not found:
+        return "No photo was found."
+    if found == 1:
+        return f"This one photo is about {_percent(expected.precision)} likely to match."
+    tenths = round(10 * expected.precision)
+    share = {0: "Hardly any", 10: "Nearly all"}.get(tenths, f"About {tenths} in 10")
+    recall = "nearly" if expected.recall > 0.975 else f"about {_percent(expected.recall)} of"
+    return f"{share} of these {found:,} photos match, and they are {recall} all that do."
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.0f} %"

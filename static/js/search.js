@@ -1,0 +1,21 @@
+// The sliders of the entry form write to its fields; htmx does the rest.
+const main = document.getElementById("main");
+
+main.addEventListener("input", ({ target }) => {
+  // An answer to the previous edit would replace the form, and with it what is being typed.
+  htmx.trigger("#search", "htmx:abort");
+  if (target.type !== "range") return;
+  const slider = target.closest(".slider");
+  const [low, up] = slider.querySelectorAll("input");
+  if (low.valueAsNumber > up.valueAsNumber) (target === low ? up : low).value = target.value;
+  for (const end of [low, up]) document.getElementById(end.dataset.for).value = end.value;
+  slider.querySelector(".chosen")?.setAttribute("d", `M${low.value} 0H${up.value}V1H${low.value}z`);
+});
+
+// htmx boosts no links inside an SVG.
+main.addEventListener("click", (event) => {
+  const point = event.target.closest("#plot a");
+  if (!point || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  htmx.ajax("GET", point.getAttribute("href"), { source: "#plot" });
+});

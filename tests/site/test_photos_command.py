@@ -1,0 +1,22 @@
+from PIL import Image
+
+from retrieval.vision.landscapes import landscape
+
+
+def test_every_path_is_listed_with_its_upright_size_and_its_patches(product, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    scene = landscape(3)
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    scene.image.rotate(90, expand=True).save(folder / "a.jpg", exif=exif)
+    (folder / "b.jpg").touch()
+    product.json("index", folder)
+
+    good, bad = product.json("photos")
+
+    assert (good["path"], good["status"]) == (str(folder / "a.jpg"), "ready")
+    assert (good["width"], good["height"]) == scene.image.size
+    assert good["patches"]["sky"].startswith("1" * 10)
+    assert good["patches"]["sky"].endswith("0" * 10)
+    assert (bad["status"], bad["patches"], bad["labelled"]) == ("failed", {}, [])
+    assert "empty" in bad["reason"]
