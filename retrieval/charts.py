@@ -167,7 +167,7 @@ def _text(text: str, x: float, y: float, anchor: str = "middle") -> str:
 
 
 def _label(text: str, x: float, y: float, taken: list[tuple[float, float, float]]) -> str:
-    """Text beside a point, moved down until it is clear of all that is `taken`: (left, right, y)."""
+    """Text beside a point, moved down until it clears all that is `taken`: (left, right, y)."""
     width = 6.2 * len(text)
     leftwards = x - width - 30 > _LEFT
     left = x - 22 - width if leftwards else x + 22
