@@ -13,6 +13,7 @@ CATEGORIES = (
     "vehicles",
     "drawings",
 )
+SUGGESTED = "auto"  # Stands for whichever category is suggested for the query photo.
 CATEGORY_CHOICES = [(category, category.capitalize()) for category in CATEGORIES]
 
 # Each replaces only the CoPhIR weights that it names (section 3.3).

@@ -109,3 +109,21 @@ def add_learned(
         _fetch_tail(tail, coming)
         squares = _head_squares(head, row, query_head) + _tail_squares(tail, row, query_tail)
         out[at] += factor * _damped(scale * np.sqrt(squares), logarithmic)
+
+
+@_kernel
+def keep_nearest(marks: Any, order: Any, window: int, partners: Any, squares: Any) -> None:
+    """Compare each row with the `window` after it in `order`; each keeps its nearest partners."""
+    for at, row in enumerate(order):
+        query = marks[row].astype(np.int16)
+        _fetch_head(marks, order[min(at + window + _AHEAD, len(order) - 1)])
+        for other in order[at + 1 : at + 1 + window]:
+            square = _head_squares(marks, other, query)
+            for one, partner in ((row, other), (other, row)):
+                if square < squares[one, -1] and not (partners[one] == partner).any():
+                    place = squares.shape[1] - 1
+                    while place and squares[one, place - 1] > square:
+                        squares[one, place] = squares[one, place - 1]
+                        partners[one, place] = partners[one, place - 1]
+                        place -= 1
+                    squares[one, place], partners[one, place] = square, partner

@@ -150,6 +150,25 @@ class Measure:
         return replace(self, weights=weights) if any(weights) else self
 
 
+@dataclass(frozen=True)
+class Adjustments:
+    """A user's changes to a measure."""
+
+    weights: Mapping[str, float] = field(default_factory=dict)
+    bases: Mapping[str, float] = field(default_factory=dict)
+    aggregation: Aggregation | None = None
+    normalisation: Normalisation | None = None
+
+    def apply(self, measure: Measure) -> Measure:
+        return replace(
+            measure,
+            weights=measure.weights._replace(**self.weights),
+            bases=measure.bases._replace(**self.bases),
+            aggregation=self.aggregation or measure.aggregation,
+            normalisation=self.normalisation or measure.normalisation,
+        )
+
+
 BUILT_IN = {
     "default": Measure(COPHIR_WEIGHTS._replace(learned=20)),
     "learned": Measure(PerDescriptor(learned=1)),

@@ -9,6 +9,7 @@ import numpy as np
 from retrieval.similarity import records
 from retrieval.similarity.index import Signatures
 from retrieval.similarity.vectors import learned_vectors
+from retrieval.vision.features import Features
 from retrieval.vision.mpeg7.descriptors import Descriptors
 
 if TYPE_CHECKING:
@@ -23,12 +24,11 @@ def describe_image(image: "Image") -> Descriptors:
     return describe(np.asarray(image))
 
 
-def signature_of(image: "Image", backbone: "Backbone | None") -> Signatures:
-    """Without a backbone, only the MPEG-7 part."""
-    tokens = backbone and backbone.extract(image)
+def signature_of(image: "Image", features: Features | None) -> Signatures:
+    """Without the backbone's features, only the MPEG-7 part."""
     return Signatures(
         records.stack([describe_image(image)]),
-        learned_vectors(tokens.class_token, tokens.mean_token)[None] if tokens else None,
+        learned_vectors(features.class_token, features.mean_token)[None] if features else None,
     )
 
 
@@ -46,4 +46,6 @@ def images_of(files: Iterable[Path]) -> Iterable["Image"]:
 
 
 def signatures_of(files: Iterable[Path], backbone: "Backbone") -> Signatures:
-    return Signatures.joined([signature_of(image, backbone) for image in images_of(files)])
+    return Signatures.joined(
+        [signature_of(image, backbone.extract(image)) for image in images_of(files)]
+    )

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from retrieval.vision.mpeg7.descriptors import Descriptors
+from retrieval.vision.mpeg7.tables import SCALABLE_COLOR_LIMITS
 
 RECORD = np.dtype(
     [
@@ -17,7 +18,13 @@ RECORD = np.dtype(
         ("has_texture", "<u2"),  # Two bytes keep the signed coefficients of every row aligned.
     ]
 )
-CODE_FIELDS = tuple(RECORD.names or ())[:-1]
+CODE_RANGES: dict[str, tuple[ArrayLike, ArrayLike]] = {
+    "scalable_color": (-SCALABLE_COLOR_LIMITS, SCALABLE_COLOR_LIMITS),
+    "color_structure": (0, 255),
+    "color_layout": (0, np.array([63, 31, 31, 31, 31, 31, 63, 31, 31, 63, 31, 31])),
+    "edge_histogram": (0, 7),
+    "homogeneous_texture": (0, 255),
+}
 
 Records = NDArray[np.void]
 
@@ -27,5 +34,5 @@ def stack(descriptors: Iterable[Descriptors]) -> Records:
 
 
 def _fields(descriptors: Descriptors) -> tuple[object, ...]:
-    *codes, texture = (getattr(descriptors, name) for name in CODE_FIELDS)
+    *codes, texture = (getattr(descriptors, name) for name in CODE_RANGES)
     return (*codes, 0, False) if texture is None else (*codes, texture, True)

@@ -108,4 +108,4 @@ def _shares(means: dict[str, float]) -> dict[str, float]:
 def _correlation(pairs: NDArray[np.float64]) -> float | None:
     pairs = pairs[~np.isnan(pairs).any(axis=1)]
     varied = len(pairs) > 1 and np.ptp(pairs, axis=0).all()
-    return float(np.corrcoef(pairs.T).item(1)) if varied else None
+    return float(np.ravel(np.corrcoef(pairs.T))[1]) if varied else None

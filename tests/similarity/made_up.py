@@ -3,17 +3,8 @@
 import numpy as np
 
 from retrieval.similarity.index import Signatures
-from retrieval.similarity.records import RECORD
+from retrieval.similarity.records import CODE_RANGES, RECORD
 from retrieval.similarity.vectors import quantised
-from retrieval.vision.mpeg7.tables import SCALABLE_COLOR_LIMITS
-
-RANGES = {
-    "scalable_color": (-SCALABLE_COLOR_LIMITS, SCALABLE_COLOR_LIMITS),
-    "color_structure": (0, 255),
-    "color_layout": (0, np.array([63, 31, 31, 31, 31, 31, 63, 31, 31, 63, 31, 31])),
-    "edge_histogram": (0, 7),
-    "homogeneous_texture": (0, 255),
-}
 
 
 def made_up(count, seed=0, kinds=12):
@@ -29,7 +20,7 @@ def made_up(count, seed=0, kinds=12):
         return random.random((kinds, width))[family] + spread * random.normal(size=(count, width))
 
     records = np.zeros(count, RECORD)
-    for name, (low, high) in RANGES.items():
+    for name, (low, high) in CODE_RANGES.items():
         records[name] = np.rint(low + (high - low) * values(RECORD[name].shape[0]).clip(0, 1))
     records["has_texture"] = random.random(count) > 0.1
     return Signatures(records, quantised((values(384) - 0.5) / np.sqrt(np.arange(1, 385))))
