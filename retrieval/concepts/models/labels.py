@@ -78,7 +78,11 @@ class Label(LabelState):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["concept", "photo"], name="one_label")]
-        indexes = [models.Index(fields=["saved_at", "id"])]
+        # One for each way in which the admin lists them, newest first.
+        indexes = [
+            models.Index(fields=[*narrowed_by, "saved_at", "id"])
+            for narrowed_by in ([], ["concept"], ["method"], ["choice"], ["author"])
+        ]
 
     def __str__(self) -> str:
         return f"{self.concept} on {self.photo}"

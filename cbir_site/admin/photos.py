@@ -1,0 +1,113 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Prefetch, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.html import format_html_join
+
+from cbir_site.admin.lists import RecordAdmin, link, with_words
+from retrieval.concepts.labelling.course import MOST_PICKED, Course
+from retrieval.concepts.labelling.marks import marked
+from retrieval.concepts.labelling.transfer_views import exported
+from retrieval.concepts.models import Concept, Label
+from retrieval.library.models import Photo
+from retrieval.similarity.categories import CATEGORY_CHOICES
+from retrieval.similarity.models import PhotoCategory
+
+
+class LabelledFilter(admin.SimpleListFilter):
+    title = "label"
+    parameter_name = "labelled"
+
+    def lookups(self, request: HttpRequest, _: Any) -> Iterable[tuple[str, str]]:
+        concepts = [(str(pk), name) for pk, name in Concept.objects.values_list("pk", "name")]
+        return [("no", "Not labelled"), *concepts]
+
+    def queryset(self, request: HttpRequest, photos: QuerySet[Photo]) -> QuerySet[Photo]:
+        if self.value() == "no":
+            return photos.filter(labels=None)
+        if self.value() in dict(self.lookup_choices):
+            return photos.filter(labels__concept=self.value())
+        return photos
+
+
+class CategoryFilter(admin.SimpleListFilter):
+    title = "category"
+    parameter_name = "category"
+
+    def lookups(self, request: HttpRequest, _: Any) -> Iterable[tuple[str, str]]:
+        return CATEGORY_CHOICES
+
+    def queryset(self, request: HttpRequest, photos: QuerySet[Photo]) -> QuerySet[Photo]:
+        given = PhotoCategory.objects.filter(category=self.value() or "").values("photo")
+        return photos.filter(pk__in=given) if self.value() else photos
+
+
+class PhotoAdmin(RecordAdmin):
+    """Photos come and go with their files, so none can be deleted here."""
+
+    list_display = ["picture", "name", "size", "taken", "labelled", "given_category", "shortcut"]
+    list_display_links = ["picture", "name"]
+    list_filter = [LabelledFilter, CategoryFilter, "origin", "listed"]
+    list_select_related = ["category"]
+    ordering = ["-pk"]
+    search_fields = ["words"]
+    search_help_text = "File name, title or keyword"
+    actions = ["label", "categorise", "export"]
+    fields = [
+        *("picture", "shortcut", "paths", "size", "title", "taken", "camera"),
+        *("labelled", "given_category", "origin", "listed"),
+    ]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Photo]:
+        labels = Label.objects.select_related("concept").only("photo", "concept__name")
+        return super().get_queryset(request).prefetch_related(Prefetch("labels", labels))
+
+    def get_search_results(
+        self, request: HttpRequest, photos: QuerySet[Photo], text: str
+    ) -> tuple[QuerySet[Photo], bool]:
+        return photos.filter(with_words(text)), False
+
+    def view_on_site(self, photo: Photo) -> str:
+        return photo.get_absolute_url()
+
+    def picture(self, photo: Photo) -> str:
+        return marked(photo)
+
+    def size(self, photo: Photo) -> str | None:
+        return f"{photo.width}×{photo.height}" if photo.width else None
+
+    def paths(self, photo: Photo) -> str:
+        return format_html_join("", "<div>{} ({})</div>", ((f, f.status) for f in photo.files.all()))
+
+    @admin.display(description="labelled for")
+    def labelled(self, photo: Photo) -> str:
+        return ", ".join(label.concept.name for label in photo.labels.all())
+
+    @admin.display(description="category")
+    def given_category(self, photo: Photo) -> PhotoCategory | None:
+        return getattr(photo, "category", None)
+
+    @admin.display(description="labels")
+    def shortcut(self, photo: Photo) -> str:
+        return link(Course().url("label_photo", photo.pk), "Label it")
+
+    @admin.action(description="Label them")
+    def label(self, request: HttpRequest, photos: QuerySet[Photo]) -> HttpResponse:
+        return redirect(_through(photos, request).url("label_next"))
+
+    @admin.action(description="Give them categories")
+    def categorise(self, request: HttpRequest, photos: QuerySet[Photo]) -> HttpResponse:
+        return redirect(_through(photos, request).url("categorise_next"))
+
+    @admin.action(description="Export their labels")
+    def export(self, request: HttpRequest, photos: QuerySet[Photo]) -> HttpResponseBase:
+        return exported(request, Label.objects.filter(photo__in=photos.order_by().values("pk")))
+
+
+def _through(photos: QuerySet[Photo], request: HttpRequest) -> Course:
+    picked = tuple(photos.values_list("pk", flat=True)[:MOST_PICKED])
+    return Course(picked=picked, back=request.get_full_path())
