@@ -96,7 +96,7 @@ INSTALLED_APPS = [
     "retrieval.concepts",
     "retrieval.similarity",
     "evaluation.experiments",
-    "django.contrib.admin",
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -1,9 +1,9 @@
-from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from cbir_site import sign_in, views
+from cbir_site.admin.site import site as admin_site
 from cbir_site.health import health
 from cbir_site.passwords import SignInView
 
@@ -18,5 +18,5 @@ urlpatterns = [
     path("insights/predictions/", include("evaluation.experiments.urls")),
     path("sign-in/<str:token>/", sign_in.follow_link, name="sign_in_link"),
     path("sign-out/", login_not_required(LogoutView.as_view()), name="sign_out"),
-    path("admin/", admin.site.urls),
+    path("admin/", admin_site.urls),
 ]

@@ -48,6 +48,12 @@ class Photo(models.Model):
     link = models.TextField(blank=True)
     words = models.TextField(blank=True, editable=False)  # See `keywords.searchable`.
 
+    class Meta:
+        indexes = [  # For the admin's filters.
+            models.Index(fields=["origin"]),
+            models.Index(fields=["id"], condition=models.Q(listed=False), name="unlisted_photos"),
+        ]
+
     def __str__(self) -> str:
         return self.title or self.name
 

@@ -110,7 +110,7 @@ form.addEventListener("submit", (event) => {
   // Saving confirms the concept on view. Teaching and restoring confirm nothing.
   if (event.submitter === byId("save")) active().tick.checked = true;
   for (const layer of layers) layer.fields.disabled = !layer.tick.checked && layer !== active();
-  leaving = true;
+  leaving = !event.submitter?.matches(".restore"); // That would drop the work on other concepts.
 });
 form.addEventListener("click", ({ target }) => (leaving ||= target.matches(".discard")));
 addEventListener("beforeunload", (event) => !leaving && layers.some((layer) => layer.edited) && event.preventDefault());

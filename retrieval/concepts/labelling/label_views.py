@@ -11,7 +11,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from retrieval.access import Role, allow
-from retrieval.concepts.grid import PATCHES
 from retrieval.concepts.labelling import saving, turns
 from retrieval.concepts.labelling.course import Course
 from retrieval.concepts.labelling.forms import LabelForm
@@ -48,7 +47,7 @@ def label_photo(request: HttpRequest, pk: int) -> HttpResponse:
     if drafts and course.back and not course.picked:
         messages.success(request, "Your labels are saved.")
     if course.queue and course.concept not in {form.cleaned_data["concept"].name for form in forms}:
-        # Only another concept was saved, so the queue is still waiting for an answer on this photo.
+        messages.info(request, f"Saved. This photo was drawn for “{course.concept}”: where is it?")
         return redirect(request.get_full_path())
     return redirect(course.onward("label_photo") or course.url("label_next"))
 
@@ -70,7 +69,7 @@ def _page(
         "queue": Queue(course.queue) if course.queue else None,
         "layers": layers,
         "active": urgent[0].concept if urgent else subject,
-        "patches": range(PATCHES),
+        "presences": Label.Presence.choices,
         "last": own.select_related("photo", "concept").order_by("-saved_at").first(),
     }
     return render(request, "labelling/label.html", context, status=status)
@@ -94,7 +93,7 @@ def label_next(request: HttpRequest) -> HttpResponse:
 @require_POST
 def label_skip(request: HttpRequest, pk: int) -> HttpResponse:
     course = Course.of(request)
-    turns.skip(request, course.subject(), get_object_or_404(Photo, pk=pk).pk)
+    turns.skip(request, course.subject(), course.queue or Queue.IMPROVE, pk)
     return redirect(course.url("label_next"))
 
 

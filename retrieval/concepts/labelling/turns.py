@@ -10,23 +10,25 @@ _REMEMBERED_SKIPS = 500
 _HOLD_SECONDS = 600
 
 
-def skip(request: HttpRequest, concept: Concept, photo_id: int) -> None:
-    earlier = request.session.get(_key(concept), [])
-    request.session[_key(concept)] = [*earlier, photo_id][-_REMEMBERED_SKIPS:]
+def skip(request: HttpRequest, concept: Concept, queue: str, photo_id: int) -> None:
+    key = _key(concept, queue)
+    earlier = request.session.get(key, [])
+    request.session[key] = [*earlier, photo_id][-_REMEMBERED_SKIPS:]
 
 
 def take(request: HttpRequest, concept: Concept, queue: str) -> int | None:
     """The next photo. When none is left, the skipped ones rejoin the queue for the next visit."""
+    key = _key(concept, queue)
     # Only a courtesy, as each web process has its own: the labels' versions are the safeguard.
-    held = cache.get(_key(concept), {})
+    held = cache.get(key, {})
     held.pop(request.user.pk, None)
-    avoided = {*request.session.get(_key(concept), []), *held.values()}
+    avoided = {*request.session.get(key, []), *held.values()}
     if not (found := next_photos(concept, queue, avoided, count=1)):
-        request.session.pop(_key(concept), None)
+        request.session.pop(key, None)
         return None
-    cache.set(_key(concept), {**held, request.user.pk: found[0]}, _HOLD_SECONDS)
+    cache.set(key, {**held, request.user.pk: found[0]}, _HOLD_SECONDS)
     return found[0]
 
 
-def _key(concept: Concept) -> str:
-    return f"labelling-{concept.pk}"
+def _key(concept: Concept, queue: str) -> str:
+    return f"labelling-{concept.pk}-{queue}"
