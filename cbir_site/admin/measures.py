@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.contrib import admin
 from django.contrib.admin.actions import delete_selected
 from django.http import HttpRequest
 
@@ -21,7 +20,9 @@ class MeasureAdmin(ListAdmin):
 
     def weights(self, saved: SavedMeasure) -> str:
         weights = saved.measure.weights._asdict().items()
-        return ", ".join(f"{name.replace('_', ' ')} {weight:.3g}" for name, weight in weights if weight)
+        return ", ".join(
+            f"{name.replace('_', ' ')} {weight:.3g}" for name, weight in weights if weight
+        )
 
     def aggregation(self, saved: SavedMeasure) -> str:
         return saved.measure.aggregation.name.lower()

@@ -81,7 +81,9 @@ class PhotoAdmin(RecordAdmin):
         return f"{photo.width}×{photo.height}" if photo.width else None
 
     def paths(self, photo: Photo) -> str:
-        return format_html_join("", "<div>{} ({})</div>", ((f, f.status) for f in photo.files.all()))
+        return format_html_join(
+            "", "<div>{} ({})</div>", ((f, f.status) for f in photo.files.all())
+        )
 
     @admin.display(description="labelled for")
     def labelled(self, photo: Photo) -> str:

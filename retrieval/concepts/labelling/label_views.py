@@ -61,7 +61,9 @@ def _page(
 ) -> HttpResponse:
     subject = course.subject()
     layers = layers_of(photo, subject, unsaved)
-    urgent = [each for each in layers if each.overtaken] or [each for each in layers if each.unsaved]
+    urgent = [each for each in layers if each.overtaken] or [
+        each for each in layers if each.unsaved
+    ]
     own = Label.objects.filter(author=request.user.pk).exclude(photo=photo)
     context = {
         "photo": photo,

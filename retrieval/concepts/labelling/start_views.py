@@ -49,7 +49,9 @@ def label_pick(request: HttpRequest) -> HttpResponse:
         "concept": concept,
         "keyword": keyword,
         "page": page,
-        "photos": [(pk, marked(photos[pk], labels.get(pk)), pk in labels) for pk in shown if pk in photos],
+        "photos": [
+            (pk, marked(photos[pk], labels.get(pk)), pk in labels) for pk in shown if pk in photos
+        ],
         "quality": measure(concept),
     }
     return render(request, "labelling/pick.html", context)

@@ -33,7 +33,10 @@ def import_labels(request: HttpRequest) -> HttpResponse:
     waiting = once_indexed.jobs.filter(state__in=Job.ACTIVE).exists()
     context = {"form": form, "waiting": waiting, "job": (job := import_masks.jobs.first())}
     if job and job.result:
-        context |= {"summary": summary(job.result), "failed": job.result["failed"][:_FAILURES_SHOWN]}
+        context |= {
+            "summary": summary(job.result),
+            "failed": job.result["failed"][:_FAILURES_SHOWN],
+        }
     return render(request, "labelling/import.html", context)
 
 
