@@ -127,6 +127,10 @@ class Rehearsal:
         )
         return Check([condition], best.expected, actual, typed)
 
+    def has_enough_relevant(self, conditions: Sequence[Condition]) -> bool:
+        settled, relevant = self._truth(conditions)
+        return int((settled & relevant).sum()) >= ENOUGH_RELEVANT
+
     def _truth(self, conditions: Sequence[Condition]) -> tuple[Mask, Mask]:
         """The photos whose labels settle every condition, and those that meet them all."""
         truths = [self._labels[condition.concept].truth(condition) for condition in conditions]

@@ -1,0 +1,159 @@
+"""How true the shipped predictions are: `python -m evaluation.experiments.accuracy --help`."""
+
+import argparse
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+
+from evaluation.experiments.checks import LOCAL_LABELS, Check, Rehearsal, Verdict
+from evaluation.experiments.table import Record, Table
+from evaluation.experiments.tables import verdict_columns
+from evaluation.experiments.trials import USER_QUERIES
+from retrieval.concepts import built_in
+from retrieval.concepts.conditions import ANY, MOSTLY, NONE, Condition
+from retrieval.concepts.grid import Interval, Place
+from retrieval.concepts.prediction.calibration import Calibration, HeldOut, fit
+from retrieval.concepts.training.examples import Extractor
+from retrieval.concepts.training.sources import Source
+
+Collection = Mapping[str, HeldOut]
+Calibrations = Mapping[str, Calibration]
+Queries = Sequence[Sequence[Condition]]
+
+_REGIONS = [name for name in built_in.CONCEPTS if name not in built_in.FIGURES]
+_SOME = Interval(10, 40)
+_DRAWS = 5
+
+INTERVALS: Queries = [[Condition(c, u)] for c in built_in.CONCEPTS for u in USER_QUERIES]
+KINDS: Mapping[str, Queries] = {
+    "five intervals": INTERVALS,
+    "no X": [[Condition(c, NONE, presence=c in built_in.FIGURES)] for c in built_in.CONCEPTS],
+    "X": [[Condition(c, ANY, presence=c in built_in.FIGURES)] for c in built_in.CONCEPTS],
+    "mostly X": [[Condition(c, MOSTLY)] for c in _REGIONS],
+    "X in a place": [[Condition(c, MOSTLY, place)] for c in _REGIONS for place in list(Place)[1:]],
+    "combined": [
+        [Condition(first, _SOME), Condition(second, coverage)]
+        for first, second in permutations(_REGIONS, 2)
+        for coverage in (NONE, _SOME)
+    ],
+}
+
+
+def detected(source: Source, extractor: Extractor, number: int) -> Collection:
+    """The shipped detectors' output on those of a folder's photos that they never trained on."""
+    shipped = built_in.load()
+    unseen = np.array([not shipped.has_seen(digest) for digest in source.file_hashes])
+    examples = extractor.originals(source).take(unseen)
+    found = shipped.network.detect(examples.features)
+    return {
+        concept: HeldOut(
+            found.patches[:, output],
+            examples.patches[:, output],
+            found.presence[:, output],
+            examples.presence[:, output],
+            np.full(unseen.sum(), number),
+        )
+        for output, concept in enumerate(built_in.CONCEPTS)
+    }
+
+
+def _size(collection: Collection) -> int:
+    return len(collection[built_in.CONCEPTS[0]].labels)
+
+
+def _joined(collections: Sequence[Collection], rows: np.ndarray | slice = np.s_[:]) -> Collection:
+    def column(concept: str, name: str) -> np.ndarray:
+        return np.concatenate([getattr(each[concept], name) for each in collections])[rows]
+
+    return {
+        concept: HeldOut(*(column(concept, field.name) for field in fields(HeldOut)))
+        for concept in built_in.CONCEPTS
+    }
+
+
+def _rehearsal(
+    calibrations: Calibrations, collection: Collection, labels: int = 0, seed: int = 0
+) -> Rehearsal:
+    revealed = np.random.default_rng(seed).permutation(_size(collection))[:labels]
+    examples = {concept: each.examples() for concept, each in collection.items()}
+    return Rehearsal(calibrations, examples, revealed)
+
+
+def _halves(trained: Sequence[Collection]) -> Iterator[Rehearsal]:
+    """Calibrated afresh on one half of the held-out photos, and tested on the other."""
+    photos = sum(map(_size, trained))
+    for seed in range(2):
+        half = np.random.default_rng(seed).random(photos) < 0.5
+        for fitted in (half, ~half):
+            calibrations = {name: fit(each) for name, each in _joined(trained, fitted).items()}
+            yield _rehearsal(calibrations, _joined(trained, ~fitted))
+
+
+def _among_rooms(collection: Collection, indoors: Collection) -> Collection:
+    """Nine indoor photos for each of the collection's, repeated as often as that takes."""
+    return _joined([collection, *[indoors] * round(9 * _size(collection) / _size(indoors))])
+
+
+def _record(library: str, kind: str, checks: Sequence[Check]) -> Iterator[Record]:
+    if verdict := Verdict.of(checks):
+        yield {"Library": library, "Kind": kind, **verdict_columns(verdict)}
+
+
+def _records(
+    library: str, rehearsals: Sequence[Rehearsal], with_revealed: bool = False
+) -> Iterator[Record]:
+    for kind, queries in KINDS.items():
+        checks = [
+            rehearsal.calibrated(query, with_revealed)
+            for rehearsal in rehearsals
+            for query in queries
+            if rehearsal.has_enough_relevant(query)
+        ]
+        yield from _record(library, kind, checks)
+
+
+def measure(
+    trained: Sequence[Collection], others: Mapping[str, Collection], indoors: Collection | None
+) -> Iterator[Record]:
+    shipped = {name: Calibration.from_bytes(c) for name, c in built_in.load().calibrations.items()}
+    if trained:
+        yield from _records("held out, cross-validated", list(_halves(trained)))
+    for name, collection in others.items():
+        blind = _rehearsal(shipped, collection)
+        yield from _record(name, "binomial model", [blind.binomial(*query) for query in INTERVALS])
+        yield from _records(name, [blind])
+        adapted = [_rehearsal(shipped, collection, LOCAL_LABELS, seed) for seed in range(_DRAWS)]
+        yield from _records(f"{name}, {LOCAL_LABELS} labels", adapted, with_revealed=True)
+        yield from _records(f"{name}, {LOCAL_LABELS} labels, the rest", adapted)
+        if indoors:
+            rare = _rehearsal(shipped, _among_rooms(collection, indoors))
+            yield from _records(f"{name}, nine tenths indoors", [rare])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Folders hold images/, masks/ and classes.csv.")
+    parser.add_argument("--trained", type=Path, nargs="+", default=[], help="the training folders")
+    parser.add_argument("--other", type=Path, nargs="+", default=[], help="collections to test on")
+    parser.add_argument("--indoors", type=Path, help="a plain folder of indoor photos")
+    parser.add_argument("--cache", type=Path, required=True, help="where features are kept")
+    options = parser.parse_args()
+    options.cache.mkdir(parents=True, exist_ok=True)
+    extractor = Extractor(options.cache)
+    rooms = [options.indoors] if options.indoors else []
+    found = {
+        folder: detected(Source(folder), extractor, number)
+        for number, folder in enumerate([*options.trained, *rooms, *options.other])
+    }
+    records = measure(
+        [found[folder] for folder in options.trained + rooms] if options.trained else [],
+        {folder.name: found[folder] for folder in options.other},
+        found.get(options.indoors),
+    )
+    print(*Table.of("accuracy", "", "", list(records)).lines(), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
