@@ -20,8 +20,8 @@ from retrieval.concepts.prediction.posterior import (
 from retrieval.concepts.prediction.truth import Truth
 
 # How far weights may move from where they start, in units of the change between collections.
-_UNTESTED_FREEDOM = 2.5
-_EVENING = 0.5
+_UNTESTED_FREEDOM = 1.5
+_EVENING = 0.25
 _TYPICAL_PROFILE = np.array([0.5, 0.12, 0.08, 0.06, 0.06, 0.18])
 
 

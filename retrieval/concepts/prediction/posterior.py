@@ -2,8 +2,10 @@
 
 A real detector errs by regions. So the concept may be absent altogether; otherwise its share of
 the place is either close to what was detected or far from it. Each of the two is a logistic
-distribution on the arcsine scale, where errors are about as large at every coverage. The six
-numbers that shape this ("heads") are linear in a few features of the evidence.
+distribution on the arcsine scale, where errors are about as large at every coverage. And a level
+horizon fills whole rows, so counts such as 20 and 40, the very ends of usual queries, are far more
+common than their neighbours. The seven numbers that shape all this ("heads") are linear in a few
+features of the evidence.
 """
 
 from collections.abc import Mapping
@@ -14,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.concepts import evidence
-from retrieval.concepts.grid import PATCHES, Place
+from retrieval.concepts.grid import PATCHES, SIDE, Place
 from retrieval.concepts.prediction.candidates import Floats
 from retrieval.concepts.prediction.fitting import logistic_weights, most_probable_weights, sigmoid
 from retrieval.concepts.prediction.prevalence import log_odds_shift, profile
@@ -25,21 +27,22 @@ Codes = NDArray[np.integer]
 # The weights of one fit to all built-in concepts, rounded: where any detector starts from.
 TYPICAL_WEIGHTS = np.array(
     [
-        [0.17, 0.66, -7.43, 1.73, -0.9, 3.4, 3.98, -0.92],
-        [-0.39, 0.31, -4.11, 0.86, -0.98, 3.8, 3.49, -0.78],
-        [0.03, 0.97, -0.01, -0.02, -0.02, -0.03, 0.11, 0.0],
-        [-4.09, 0.71, -0.58, -0.18, 0.1, 1.84, 1.64, -0.06],
-        [-0.03, 0.84, -0.06, 0.37, -0.02, 0.15, 0.11, 0.04],
-        [-2.6, 1.11, -0.45, -0.18, -0.88, 1.21, -0.14, 0.01],
+        [0.18, 0.68, -7.61, 1.93, -0.91, 3.36, 4.16, -0.92],
+        [-0.55, 1.02, -4.8, 0.69, -1.01, 4.6, 4.03, -1.07],
+        [0.03, 0.96, -0.01, 0.01, -0.03, -0.06, 0.11, 0.0],
+        [-4.02, 0.65, -0.62, 0.0, 0.08, 1.65, 1.62, -0.02],
+        [-0.01, 0.81, -0.1, 0.42, -0.02, 0.13, 0.13, 0.05],
+        [-2.69, 1.36, -0.5, -0.22, -0.93, 1.37, -0.11, -0.01],
+        [0.0, -0.37, 1.2, -0.95, -0.05, 0.01, -0.85, 0.17],
     ]
 )
 # How far each head's weights are expected to differ from one collection to another.
-HEAD_SPREAD = np.array([[0.6], [0.4], [0.012], [0.2], [0.04], [0.15]])
-FEATURE_SPREAD = np.array([1, 1, 0.6, 0.6, 0.6, 0.6, 0.6, 0.3])
+HEAD_SPREAD = np.array([[1.0], [0.8], [0.02], [0.35], [0.04], [0.15], [0.2]])
+FEATURE_SPREAD = np.array([1, 1, 0.6, 1, 0.6, 1, 1, 0.3])
 PRESENCE_SPREAD = np.array([0.6, 0.2])
 
-# The five places overlap each other and the whole, so together they count as one more photo.
-_PLACE_IMPORTANCE = 0.2
+# The five places overlap each other and the whole, so each counts as a fraction of a photo.
+_PLACE_IMPORTANCE = 0.3
 
 _STRATUM_SHARES = np.array([0.002, 0.006, 0.015, 0.04, 0.1])
 _STRATUM_LOGITS = np.array([-4, -3, -2, -0.5, 1])
@@ -59,7 +62,7 @@ class CoveragePosterior:
     def chance(self, codes: Codes, shift: Floats, place: Place, truth: Truth) -> Floats:
         """For each code, the probability that the true count lies in the given range."""
         heads = self.weights @ _features(codes, place.size)
-        return _chance(heads, shift, _Range.of(truth, place.size))
+        return _chance(heads, shift, _Range.of(truth, place))
 
     def profiled(self, codes: Mapping[Place, Codes], importance: Floats) -> "CoveragePosterior":
         profiles = [profile(_strata(codes[place], place), importance) for place in Place]
@@ -75,7 +78,7 @@ class CoveragePosterior:
         """Refitted to labelled photos. `freedom` scales how far the weights may move."""
         features = np.hstack([_features(codes[place], place.size) for place in Place])
         shift = np.hstack([self.shift(codes[place], importance, place) for place in Place])
-        ranges = [_Range.of(truths[place], place.size) for place in Place]
+        ranges = [_Range.of(truths[place], place) for place in Place]
         observed = _Range(*(np.concatenate(column) for column in zip(*ranges, strict=True)))
         shares = [1 if place is Place.WHOLE else _PLACE_IMPORTANCE for place in Place]
         weights = most_probable_weights(
@@ -158,35 +161,39 @@ def _angle(share: Floats) -> Floats:
 
 
 class _Range(NamedTuple):
-    """A range of counts: whether it holds 0, and the edges of the rest on the arcsine scale."""
+    """Ranges of counts, each with the size of its place and the length of a row there."""
 
-    holds_zero: NDArray[np.bool_]
-    first: Floats
-    low: Floats
-    up: Floats
+    low: NDArray[np.intp]
+    up: NDArray[np.intp]
+    size: NDArray[np.intp]
+    row: NDArray[np.intp]
 
     @classmethod
-    def of(cls, truth: Truth, size: int) -> "_Range":
-        edges = np.append(_angle((np.arange(size) + 0.5) / size), np.inf)
-        return cls(
-            (truth.low == 0) & (truth.up >= 0),
-            np.full(len(truth.low), edges[0]),
-            edges[np.maximum(truth.low - 1, 0)],
-            edges[truth.up],
-        )
+    def of(cls, truth: Truth, place: Place) -> "_Range":
+        row = place.mask.reshape(SIDE, SIDE).sum(axis=1).max()
+        return cls(*np.broadcast_arrays(truth.low, truth.up, place.size, row))
+
+    def edge_above(self, count: NDArray[np.intp], snap: Floats) -> Floats:
+        """Where `count` gives way to the next, on the arcsine scale.
+
+        A whole number of rows takes up about exp(snap) times the room of another count.
+        """
+        whole = self.row / (1 + (self.row - 1) * np.exp(-np.clip(snap, -3, 3)))
+        rest = count % self.row
+        edge = count - rest + whole / 2 + rest * (self.row - whole) / (self.row - 1)
+        return np.where(count < self.size, _angle(edge / self.size), np.inf)
 
 
 def _chance(heads: Floats, shift: Floats, counts: _Range) -> Floats:
     absent, far = sigmoid(heads[0] - shift), sigmoid(heads[1])
-    near_mass, far_mass = _mass(heads[2], heads[3], counts), _mass(heads[4], heads[5], counts)
-    return absent * counts.holds_zero + (1 - absent) * ((1 - far) * near_mass + far * far_mass)
+    ends = np.array([0 * counts.low, np.maximum(counts.low - 1, 0), counts.up])
+    edges = counts.edge_above(ends, heads[6])
+    present = (1 - far) * _mass(heads[2], heads[3], edges) + far * _mass(heads[4], heads[5], edges)
+    return absent * (counts.low == 0) + (1 - absent) * present
 
 
-def _mass(centre: Floats, log_scale: Floats, counts: _Range) -> Floats:
-    """The range's share of a logistic distribution that is cut off below one patch."""
-    sharpness = np.exp(-np.clip(log_scale, -6, 2))
-    first, low, up = (
-        1 / (1 + np.exp(np.minimum((edge - centre) * sharpness, limit)))
-        for edge, limit in ((counts.first, 300), (counts.low, 300), (counts.up, 600))
-    )
+def _mass(centre: Floats, log_scale: Floats, edges: Floats) -> Floats:
+    """Of a logistic distribution cut off below the first edge, the share between the other two."""
+    beyond = (edges - centre) * np.exp(-np.clip(log_scale, -6, 2))
+    first, low, up = 1 / (1 + np.exp(np.minimum(beyond, [[300], [300], [600]])))
     return np.maximum(low - up, 0) / first

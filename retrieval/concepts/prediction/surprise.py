@@ -14,9 +14,14 @@ from retrieval.concepts.prediction.candidates import Floats, Performance, share
 from retrieval.concepts.prediction.fitting import logistic_weights, logit, sigmoid
 
 # Standard deviations of shift and tilt, in log odds, before any label of the library is seen.
-SPREAD = np.array([0.5, 0.5])
+SPREAD = np.array([0.5, 0.6])
+# The calibration has been fitted to the labels too; this many take half of that variance away.
+_HALVING_LABELS = 100
+_LEAST_LEFT = 0.25
 # What no label removes: the model's form, and one folder's difference from the next.
-LASTING_SPREAD = np.array([0.12, 0.12])
+LASTING_SPREAD = np.array([0.1, 0.1])
+# Near 100 %, where log odds move nothing, labellers still disagree on about this share of photos.
+_MARGIN = 0.007
 
 _DRAWS = 600
 _BINS_PER_LOGIT = 2
@@ -48,7 +53,8 @@ class Surprise:
 
     def after(self, probability: Floats, photos: Floats, relevant: Floats) -> "Surprise":
         """Having seen how many were relevant in some groups of representative photos."""
-        spread = np.sqrt(np.diag(self.covariance))
+        left = max(_HALVING_LABELS / (_HALVING_LABELS + photos.sum()), _LEAST_LEFT)
+        spread = np.sqrt(left * np.diag(self.covariance))
         mean, covariance = logistic_weights(
             _features(probability), logit(probability), photos, relevant / photos, self.mean, spread
         )
@@ -68,7 +74,8 @@ class Surprise:
 
         hits, missed = relevant_among(selected), relevant_among(~selected)
         precision, recall = share(hits, photos[selected].sum()), share(hits, hits + missed)
-        return Ranges(_central(precision), _central(recall))
+        margin = _MARGIN * float(share(photos @ (probability % 1 > 0), photos.sum()))
+        return Ranges(_central(precision, margin), _central(recall, margin))
 
 
 def _features(probability: Floats) -> Floats:
@@ -89,6 +96,8 @@ def _binned(probability: Floats, photos: Floats) -> tuple[Floats, NDArray[np.int
     )
 
 
-def _central(draws: Floats) -> tuple[float, float]:
+def _central(draws: Floats, margin: float) -> tuple[float, float]:
     ordered = np.sort(draws)
-    return float(ordered[_DRAWS // 20]), float(ordered[-1 - _DRAWS // 20])
+    return max(float(ordered[_DRAWS // 20]) - margin, 0), min(
+        float(ordered[-1 - _DRAWS // 20]) + margin, 1
+    )

@@ -4,8 +4,10 @@ Only `keys` is as long as the library. Everything else is a table over keys, so 
 photos cost little more than one `bincount`.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +25,7 @@ Mask = NDArray[np.bool_]
 # Keys below this are evidence codes, and those above are for labelled photos.
 _NOT_SEARCHED = 0xFFFF
 _LEVELS = 4096
+_SHARED_ERRORS = 0.5
 _LEAST = 1e-8  # Certainty is for labels.
 
 
@@ -165,8 +168,21 @@ class Tally:
 def _joint_probability(
     subjects: Sequence[Subject], parts: Sequence[ConditionTally]
 ) -> NDArray[np.float32]:
-    """Per row. That water goes with sky is in each photo's evidence already."""
-    joint = np.ones(len(parts[0].keys), np.float32)
-    for part in parts:
-        joint *= part.probability.astype(np.float32).take(part.keys)
-    return joint
+    """Per row. That water goes with sky is in each photo's evidence already, so concepts multiply.
+
+    Conditions on one concept share its errors. They lie between their product, right if they
+    were independent, and their least, right if one implied the others.
+    """
+    chances = defaultdict(list)
+    for subject, part in zip(subjects, parts, strict=True):
+        chances[subject.condition.concept].append(
+            part.probability.astype(np.float32).take(part.keys)
+        )
+    return reduce(np.multiply, map(_of_one_concept, chances.values()))
+
+
+def _of_one_concept(chances: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+    if len(chances) == 1:
+        return chances[0]
+    independent, implied = reduce(np.multiply, chances), reduce(np.minimum, chances)
+    return independent + _SHARED_ERRORS * (implied - independent)
