@@ -15,6 +15,7 @@ Labels = NDArray[np.int8]
 Photos = NDArray[np.intp]
 
 FOLDS = 5
+LIBRARY_SAMPLE = 400  # Photos.
 
 _PENALTY = 100
 _SPREAD_POWER = 1.3  # The leading components say most, and are held back least.

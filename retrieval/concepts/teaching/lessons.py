@@ -9,7 +9,7 @@ from retrieval.concepts.grid import NEGATIVE, UNKNOWN
 from retrieval.concepts.models import Concept, Detector, TrainingPhoto
 from retrieval.concepts.prediction.knowledge import GroundTruth
 from retrieval.concepts.teaching import picking
-from retrieval.concepts.teaching.learning import FOLDS, Lesson, shows
+from retrieval.concepts.teaching.learning import FOLDS, LIBRARY_SAMPLE, Lesson, shows
 from retrieval.concepts.teaching.quality import Confusion
 from retrieval.concepts.teaching.stored import searchable_photos, stored_features
 from retrieval.library.errors import LibraryError
@@ -20,7 +20,6 @@ FEWEST_PHOTOS = 3
 # More no longer improve the detector. The rest still measure it.
 MOST_PHOTOS = 600
 
-_LIBRARY_SAMPLE = 400
 _CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2)
 
 
@@ -49,7 +48,7 @@ def train(concept: Concept, truth: GroundTruth) -> Detector:
     check_labels(concept, labels)
     shipped = concept.detectors.filter(digest="").values_list("built_in", flat=True).first() or ""
     base = built_in.load().network.only(shipped) if shipped else None
-    _, library = stored_features(picking.sampling_order(searchable_photos())[:_LIBRARY_SAMPLE])
+    _, library = stored_features(picking.sampling_order(searchable_photos())[:LIBRARY_SAMPLE])
     lesson = Lesson(features, labels, library, base)
 
     network = lesson.network()

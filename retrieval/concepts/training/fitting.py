@@ -30,15 +30,17 @@ class Recipe:
     scene_gain: float = 0.2
     trace_weight: float = 0.5
     presence_weight: float = 0.05
-    positive_weight: float = 1.0
+    positive_weight: float = 2.5
     emphasis: float = 1.0
+    other_weight: float = 1.0
+    guess_weight: float = 0.0
 
 
-def fit(groups: Sequence[Examples], weights: Sequence[float], recipe: Recipe) -> Network:
+def fit(groups: Sequence[Examples], weights: Sequence[float], recipe: Recipe, teacher: Network | None = None) -> Network:
     """Train on pictures drawn from the groups in proportion to the weights."""
     torch.manual_seed(0)
     tensors = [
-        torch.from_numpy(np.concatenate(parts)) for parts in zip(*map(_arrays, groups), strict=True)
+        torch.from_numpy(np.concatenate(parts)) for parts in zip(*(_arrays(group, recipe, teacher) for group in groups), strict=True)
     ]
     sizes = np.array([len(group.patches) for group in groups])
     chances = torch.from_numpy(np.repeat(np.array(weights) / sizes, sizes))
@@ -61,12 +63,21 @@ def fit(groups: Sequence[Examples], weights: Sequence[float], recipe: Recipe) ->
     return Network(CONCEPTS, ((first.scaled(emphasis), *rest),))
 
 
-def _arrays(group: Examples) -> tuple[np.ndarray, ...]:
+def _arrays(group: Examples, recipe: Recipe, teacher: Network | None) -> tuple[np.ndarray, ...]:
     known = group.patches != UNKNOWN
+    shares = group.shares.astype(np.float32)
     # A source that names only people still shows that a patch full of people is not sky.
-    taken = (group.shares * known).sum(axis=1, keepdims=True, dtype=np.float32) > 0.6
+    taken = (shares * known).sum(axis=1, keepdims=True) > 0.6
+    trust = (known | taken).astype(np.float32)
+    if (group.patches[:, 0] == POSITIVE).any():
+        trust[:, :7] *= np.where(taken | (shares[:, :7] > 0.25), 1, recipe.other_weight)
+    if teacher:
+        guesses = teacher.detect(group.features).patches
+        unknown = trust == 0
+        shares[unknown] = (guesses > 0.5)[unknown]
+        trust[unknown] = recipe.guess_weight * (abs(guesses - 0.5) > 0.2)[unknown]
     features = group.features
-    return features.patches, scene_inputs(features), group.shares, known | taken, group.presence
+    return features.patches, scene_inputs(features), shares, trust, group.presence
 
 
 def _loss(

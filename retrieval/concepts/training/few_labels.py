@@ -1,0 +1,63 @@
+"""Seeded experiments on teaching: from twenty labels, and with each way of picking the next."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from retrieval.concepts import evidence
+from retrieval.concepts.grid import Place
+from retrieval.concepts.network import Floats, scene_inputs
+from retrieval.concepts.teaching import picking
+from retrieval.concepts.teaching.learning import LIBRARY_SAMPLE, Labels, Lesson, Photos, shows
+from retrieval.concepts.teaching.quality import Confusion
+from retrieval.vision.features import Features
+
+FIRST_LABELS = 6
+LABELS_PER_ROUND = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """Photos whose labels for one concept are all known, and are handed out a few at a time."""
+
+    features: Features
+    labels: Labels
+
+    def iou_from(self, each_kind: int, random: Generator) -> float:
+        """On the other photos, after teaching on this many with the concept and without."""
+        taught = self._first(np.arange(len(self.labels)), each_kind, random)
+        others = np.delete(np.arange(len(self.labels)), taught)
+        return self._iou(self._teach(taught), others)
+
+    def ious_by_round(self, rounds: int, queue: bool, random: Generator) -> Iterator[float]:
+        """Label from one half of the photos, by the queue or at random, and test on the other."""
+        pool, test = np.array_split(random.permutation(len(self.labels)), 2)
+        taught = self._first(pool, FIRST_LABELS // 2, random)
+        for _ in range(rounds):
+            probabilities = self._teach(taught)
+            yield self._iou(probabilities, test)
+            pool = pool[~np.isin(pool, taught)]
+            picked = self._picks(probabilities, pool, taught) if queue else pool[:LABELS_PER_ROUND]
+            taught = np.r_[taught, picked]
+
+    def _first(self, pool: Photos, each_kind: int, random: Generator) -> Photos:
+        pool = random.permutation(pool)
+        with_concept = shows(self.labels[pool])
+        return np.r_[pool[with_concept][:each_kind], pool[~with_concept][:each_kind]]
+
+    def _teach(self, taught: Photos) -> Floats:
+        sample = picking.sampling_order(np.arange(len(self.labels)))[:LIBRARY_SAMPLE]
+        lesson = Lesson(self.features.take(taught), self.labels[taught], self.features.take(sample))
+        return lesson.network().detect(self.features).patches[:, 0]
+
+    def _picks(self, probabilities: Floats, pool: Photos, taught: Photos) -> Photos:
+        doubts = picking.doubt(evidence.summarise(probabilities[pool], Place.WHOLE))
+        best = picking.shortlist(doubts, LABELS_PER_ROUND)
+        scenes, labelled = (scene_inputs(self.features.take(each)) for each in (pool[best], taught))
+        picked = picking.uncertain_and_varied(doubts[best], scenes, labelled, LABELS_PER_ROUND)
+        return pool[best[picked]]
+
+    def _iou(self, probabilities: Floats, photos: Photos) -> float:
+        return Confusion.of(self.labels[photos], probabilities[photos] >= 0.5).iou
