@@ -23,6 +23,7 @@ _SHAPES = {
     "diamond": "m0-7l7 7l-7 7l-7-7z",
     "triangle": "m0-7l6.5 11h-13z",
 }
+_KEYS = _SHAPES | {"line": "m-9 0h18", "bars": _SHAPES["square"], "halo": _SHAPES["circle"]}
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class Chart:
             yield "</g>"
         yield '</svg><figcaption class="legend">'
         for number, series in enumerate(self.series):
-            key = {"line": "m-9 0h18", "bars": _SHAPES["square"], **_SHAPES}[series.kind]
+            key = _KEYS[series.kind]
             yield f'<span><svg viewBox="-9 -9 18 18" class="{_classes(number, series)}" '
             yield f'aria-hidden="true"><path d="M0 0{key}"/></svg>{escape(series.name)}</span>'
         yield "</figcaption></figure>"
