@@ -21,7 +21,6 @@ from retrieval.concepts.prediction.candidates import (
     Minimums,
     Performance,
     Rule,
-    SearchSpace,
     system_query_of,
 )
 from retrieval.concepts.prediction.knowledge import Knowledge, calibrated_model
@@ -54,15 +53,18 @@ def calibrated(query: Query, holdings: Holdings) -> Outcome:
         decided = [part.decided[part.keys[rows]] for part in tally.parts]
         return _coverages(counts, query.conditions), np.logical_and.reduce(decided)
 
+    decided = any(part.decided.any() for part in tally.parts)
+    selected = tally.photos * model.selects(chosen.rule)
+    depth = _depth(tally.parts[0].count, query.conditions[0]) if len(tally.parts) == 1 else None
     outcome = _outcome(
         query,
         holdings,
-        model.search_space,
+        model.cloud(),
         chosen,
         marks,
-        basis.calibrated_basis(query.conditions, holdings.knowledge),
+        basis.calibrated_basis(query.conditions, holdings.knowledge, decided),
         [part.histogram(c.size) for part, c in zip(tally.parts, query.conditions, strict=True)],
-        Ranking(tally.keys, tally.photos * model.selects(chosen.rule), tally.probability, describe),
+        Ranking(tally.keys, selected, tally.probability, describe, depth),
     )
     measured = _measured(model.measure, model.typed, chosen.rule)
     return replace(outcome, ranges=model.ranges(chosen.rule), measured=measured)
@@ -147,8 +149,9 @@ def _by_counts(
 
     chosen, marks = _choose(query, space.best, predict)
     selected = np.append(histogram * chosen.system_query.holds(np.arange(len(histogram))), 0)
-    results = Ranking(keys, selected, np.append(model.probabilities(), 0), describe)
-    return _outcome(query, holdings, space, chosen, marks, grounds, [histogram], results)
+    depth = _depth(np.arange(len(selected)), query.conditions[0])
+    results = Ranking(keys, selected, np.append(model.probabilities(), 0), describe, depth)
+    return _outcome(query, holdings, space.cloud(), chosen, marks, grounds, [histogram], results)
 
 
 def _choose(
@@ -165,6 +168,14 @@ def _measured(
     return Measured(by_typed, by_chosen) if by_typed and by_chosen else None
 
 
+def _depth(counts: Keys, condition: Condition) -> Keys:
+    """How far inside the user query each count lies. No count can stray beyond 0 or the whole."""
+    wanted, size = condition.user_query, condition.size
+    above = counts - wanted.low if wanted.low else size
+    below = wanted.up - counts if wanted.up < size else np.full_like(counts, size)
+    return np.minimum(above, below)
+
+
 def _coverages(counts: Keys, conditions: Sequence[Condition]) -> Keys:
     return np.rint(100 * counts.T / [condition.size for condition in conditions]).astype(np.intp)
 
@@ -172,7 +183,7 @@ def _coverages(counts: Keys, conditions: Sequence[Condition]) -> Keys:
 def _outcome(
     query: Query,
     holdings: Holdings,
-    space: SearchSpace,
+    cloud: list[Candidate],
     chosen: Candidate,
     marks: dict[Goal, Candidate],
     grounds: Basis,
@@ -184,7 +195,7 @@ def _outcome(
         query=query,
         chosen=chosen,
         marks=marks,
-        cloud=space.cloud(),
+        cloud=cloud,
         minimums=minimums,
         minimums_met=minimums.met_by(chosen.expected),
         basis=grounds,

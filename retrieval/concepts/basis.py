@@ -8,7 +8,10 @@ from retrieval.concepts.prediction.knowledge import Knowledge
 from retrieval.concepts.query import Basis
 
 
-def calibrated_basis(conditions: Sequence[Condition], knowledge: Sequence[Knowledge]) -> Basis:
+def calibrated_basis(
+    conditions: Sequence[Condition], knowledge: Sequence[Knowledge], decided: bool
+) -> Basis:
+    """`decided` is whether labels settled the answer for some of the searched photos."""
     concepts: dict[str, list[str]] = {}
     by_name = {c.concept: known for c, known in zip(conditions, knowledge, strict=True)}
     for concept, known in by_name.items():
@@ -19,6 +22,8 @@ def calibrated_basis(conditions: Sequence[Condition], knowledge: Sequence[Knowle
         else f"The prediction rests on {grounds}."
         for grounds, names in concepts.items()
     ]
+    if decided:
+        sentences.append("Where a photo is labelled, its label decides.")
     provisional = any(known.provisional for known in knowledge)
     if provisional:
         sentences.append("It is provisional until a random sample is labelled.")

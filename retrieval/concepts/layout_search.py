@@ -77,7 +77,7 @@ def run_layout(query: LayoutQuery) -> LayoutOutcome:
     for detector, columns, painted in zip(chosen, opened, query.painted.values(), strict=True):
         revision = revisions.get(detector.concept_id)
         labels = holdings.labels_of(detector.concept_id, revision, within.generated)
-        hits, count = _overlap(columns, labels[columns.has(labels.rows)], painted)
+        hits, count = _overlap(columns, labels[labels.binding & columns.has(labels.rows)], painted)
         total += layout.agreement(hits[:rows], count[:rows], int(painted.sum()))
         counts.append(count)
     keys = np.ceil(total * (_LEVELS / len(chosen)) - 0.01).astype(np.intp) * searched[:rows]

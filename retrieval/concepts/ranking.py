@@ -23,13 +23,15 @@ class Match:
 class Ranking:
     """`keys` has one key per row; `photos` (selected ones only) and `probability` are per key.
 
-    `describe` gives some rows' coverages (rows, conditions), and whether labels decided them.
+    Of equally likely keys, those with the greater `depth` come first. `describe` gives some
+    rows' coverages (rows, conditions), and whether labels decided them.
     """
 
     keys: Keys
     photos: Keys
     probability: Floats
     describe: Callable[[Keys], tuple[Keys, Mask]]
+    depth: Keys | None = None
 
     def __len__(self) -> int:
         return int(self.photos.sum())
@@ -52,6 +54,8 @@ class Ranking:
         if start >= stop:
             return np.empty(0, np.intp)
         selected = np.flatnonzero(self.photos)
+        if self.depth is not None:
+            selected = selected[np.argsort(-self.depth[selected], kind="stable")]
         order = selected[np.argsort(-self.probability[selected], kind="stable")]
         ends = np.cumsum(self.photos[order])
         first, last = np.searchsorted(ends, [start, stop - 1], side="right")

@@ -121,6 +121,9 @@ def test_a_label_outranks_a_detection_but_does_not_flatter_the_measurement(shipp
     assert {(match.probability, match.labelled) for match in matches} == {(1, True)}
     assert outcome.ranges.precision == outcome.ranges.recall == (1, 1)
     assert outcome.measured.typed.f1 < 0.95
+    assert 0.6 < outcome.measured.chosen.f1 < 0.95
+    assert abs(matches[0].coverages[0] - 30) <= 1
+    assert len(outcome.cloud) > 50
 
 
 def test_a_half_known_label_rules_out_only_what_it_can(shipped):

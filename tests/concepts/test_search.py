@@ -112,7 +112,15 @@ def test_simulation_repeats_with_its_seed_and_is_exact_for_a_perfect_detector(li
     assert grids.sum(axis=1).tolist() == [match.coverages[0] for match in first]
     perfect = search("sky 20-50", rate_p="1", rate_q="1")
     assert perfect.measured.chosen.f1 == 1
-    assert sorted(found(perfect)) == sorted(found(search("sky 20-50")))
+    assert len(found(perfect)) == search("sky 20-50").measured.chosen.relevant
+
+
+def test_the_demos_own_labels_test_the_search_but_only_a_users_outrank_it(library):
+    demo = library.add_demo(4)
+    label(demo[:1], "sky", 30)
+    outcome = search("sky")
+    assert [m.photo_id for m in outcome.results.page(0, 4) if m.labelled] == [demo[0].pk]
+    assert outcome.measured.chosen.photos == 4
 
 
 def test_the_binomial_model_shows_the_calibrated_figure_beside_its_own(photos):

@@ -21,12 +21,15 @@ def ground_truth(concept_id: int, generated: bool | None = None) -> GroundTruth:
     if generated is not None:
         select = labels.filter if generated else labels.exclude
         labels = select(photo__origin=Photo.Origin.GENERATED)
-    if not (rows := list(labels.values_list("photo_id", "patches", "presence", "choice"))):
+    if not (
+        rows := list(labels.values_list("photo_id", "patches", "presence", "choice", "method"))
+    ):
         return GroundTruth.none()
-    photos, patches, presence, choices = zip(*rows, strict=True)
+    photos, patches, presence, choices, methods = zip(*rows, strict=True)
     return GroundTruth(
         rows=np.array(photos, np.intp),
         patches=np.frombuffer(b"".join(patches), np.int8).reshape(-1, PATCHES),
         present=np.array(presence, np.int8),
         representative=np.isin(choices, Label.REPRESENTATIVE),
+        binding=np.array(methods) != Label.Method.GENERATED.value,
     )

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from retrieval.concepts import evidence
-from retrieval.concepts.prediction.binomial import mapped_query
 from retrieval.concepts.prediction.candidates import (
     Candidate,
     Floats,
@@ -25,7 +24,7 @@ from retrieval.concepts.prediction.surprise import Ranges, Surprise
 from retrieval.concepts.prediction.tally import Keys, Mask, Subject, Tally
 
 THRESHOLDS = np.array([0.002, *np.arange(1, 200) / 200, 0.998, 0.999, 1])[::-1]
-_WORTH_A_LOOK = 0.1
+_WORTH_A_LOOK, _EVEN_ODDS = Threshold(0.1), Threshold(0.5)
 
 # Hand-picked labels say little of a library, and a detector that only they have tested, less.
 _UNTESTED_SURPRISE = 1.6
@@ -61,29 +60,21 @@ class CalibratedModel:
     ) -> None:
         self.subjects, self.searched, self.sample = subjects, searched, sample
         self.typed = SystemQueries(tuple(each.condition.user_query for each in subjects))
-        self.mapped = SystemQueries(
-            tuple(
-                mapped_query(each.condition.user_query, each.calibration.rates, each.condition.size)
-                if not each.condition.presence
-                else each.condition.user_query
-                for each in subjects
-            )
-        )
-        self._rules = [
-            self.typed,
-            self.mapped,
-            *([also] if isinstance(also, SystemQueries) else []),
-        ]
+        self.mapped = SystemQueries(tuple(each.mapped_query for each in subjects))
+        self.also = also
         untested = provisional or not all(each.calibration.photos for each in subjects)
         self.surprise = Surprise.expected(_UNTESTED_SURPRISE if untested else 1)
         if sample is not None and sample.representative:
-            tested = self._sample_tally
+            tested = self._blind.tally
             groups = np.flatnonzero(tested.photos)
             relevant = np.bincount(tested.keys, sample.relevant)[groups].astype(float)
             self.surprise = self.surprise.after(
                 tested.probability[groups], tested.photos[groups].astype(float), relevant
             )
-        self.tally = self._corrected(Tally.of(subjects, searched, self._rules))
+        rules = [self.typed, self.mapped]
+        if len(subjects) > 1 and isinstance(also, SystemQueries):
+            rules.append(also)
+        self.tally: Tally = self._corrected(Tally.of(subjects, searched, rules))
 
     def selects(self, rule: Rule) -> Mask:
         """Which of the tally's keys the rule selects."""
@@ -103,34 +94,53 @@ class CalibratedModel:
         )
 
     def best(self, goal: Goal, minimums: Minimums) -> Candidate:
-        candidate = self.search_space.best(goal, minimums)
-        optimised = goal not in (Goal.AS_TYPED, Goal.MAPPED) and minimums.recall is None
-        if (
-            optimised
-            and candidate.expected.precision < _WORTH_A_LOOK
-            and minimums.precision is None
-        ):
+        """Goals choose among thresholds: for the photos it retrieves, no rule does better."""
+        space = self._thresholds
+        candidate = space.best(goal, minimums)
+        if not isinstance(candidate.rule, Threshold):
+            return candidate if goal in (Goal.AS_TYPED, Goal.MAPPED) else self.predict(_EVEN_ODDS)
+        if minimums == Minimums() and candidate.expected.precision < _WORTH_A_LOOK.probability:
             # For what no photo has, the point nearest to the maximum is the whole library.
-            return self.predict(Threshold(_WORTH_A_LOOK))
-        return candidate
+            return self.predict(_WORTH_A_LOOK)
+        # Where labels leave little to decide, many thresholds retrieve the same photos. Taking the
+        # one that suits the detections alone keeps the measured figures meaningful.
+        alike = np.flatnonzero(space.retrieved == candidate.expected.retrieved)
+        ideal = self._blind.best(goal, minimums).rule if self.sample and len(alike) > 1 else None
+        aim = (ideal if isinstance(ideal, Threshold) else _EVEN_ODDS).probability
+        return space[int(alike[np.abs(THRESHOLDS[alike] - aim).argmin()])]
+
+    def cloud(self) -> list[Candidate]:
+        """The thresholds, and for one condition the intervals S."""
+        space = self._thresholds
+        if len(self.subjects) > 1:
+            return space.cloud()
+        count, size = self.tally.parts[0].count, self.subjects[0].condition.size
+        retrieved, hits = (
+            np.concatenate(
+                [known, interval_sums(np.bincount(count, weights, size + 1).astype(float))]
+            )
+            for known, weights in [
+                (space.retrieved, self.tally.photos),
+                (space.hits, self._relevant),
+            ]
+        )
+        rules = [*space.rules, *all_system_queries(size)]
+        cloud = replace(space, rules=rules, retrieved=retrieved, hits=hits).cloud()
+        return [candidate for candidate in cloud if candidate.rule != self.mapped]
 
     @cached_property
-    def search_space(self) -> SearchSpace:
-        typed = self.predict(self.typed)
+    def _thresholds(self) -> SearchSpace:
         occupied = np.flatnonzero(self.tally.photos)
-        weights = self.tally.photos[occupied].astype(float), self._relevant[occupied]
         first_passed = np.searchsorted(-THRESHOLDS, -self.tally.probability[occupied])
-        rules: list[Rule] = [Threshold(threshold) for threshold in THRESHOLDS.tolist()]
-        sums = [np.bincount(first_passed, each, len(rules) + 1)[:-1].cumsum() for each in weights]
-        if len(self.subjects) == 1:
-            rules += all_system_queries(self.subjects[0].condition.size)
-            sums = [
-                np.concatenate([by_threshold, self._by_interval(occupied, each)])
-                for by_threshold, each in zip(sums, weights, strict=True)
-            ]
-        retrieved, hits = sums
+        retrieved, hits = (
+            np.bincount(first_passed, weights[occupied], len(THRESHOLDS) + 1)[:-1].cumsum(
+                dtype=float
+            )
+            for weights in (self.tally.photos, self._relevant)
+        )
+        rules = [Threshold(threshold) for threshold in THRESHOLDS.tolist()]
+        typed, mapped = self.predict(self.typed), self.predict(self.mapped)
         whole = typed.expected
-        mapped = self.predict(self.mapped)
         return SearchSpace(whole.photos, whole.relevant, rules, retrieved, hits, typed, mapped)
 
     def ranges(self, rule: Rule) -> Ranges:
@@ -144,18 +154,19 @@ class CalibratedModel:
         """What the rule does to the searched photos of the sample, by their detections alone."""
         if self.sample is None or not (among := self.searched[self.sample.rows]).any():
             return None
-        tally = self._corrected(self._sample_tally)
+        tally = self._corrected(self._blind.tally)
         retrieved = _selects(tally, rule)[tally.keys]
         return Performance.counted(self.sample.relevant[among], retrieved[among])
 
     @cached_property
-    def _sample_tally(self) -> Tally:
+    def _blind(self) -> "CalibratedModel":
+        """The sample as a library without labels."""
         assert self.sample is not None
         blind = [
             replace(subject, codes=codes, labelled=None)
             for subject, codes in zip(self.subjects, self.sample.codes, strict=True)
         ]
-        return Tally.of(blind, np.ones(len(self.sample.rows), bool), self._rules)
+        return CalibratedModel(blind, np.ones(len(self.sample.rows), bool), also=self.also)
 
     @cached_property
     def _relevant(self) -> Floats:
@@ -165,13 +176,6 @@ class CalibratedModel:
         occupied, probability = np.flatnonzero(tally.photos), tally.probability.copy()
         probability[occupied] = self.surprise.corrected(probability[occupied])
         return replace(tally, probability=probability)
-
-    def _by_interval(self, occupied: Keys, weights: Floats) -> Floats:
-        (part,) = self.tally.parts
-        decided, size = part.decided[occupied], self.subjects[0].condition.size
-        by_label = weights @ (decided & (part.probability[occupied] == 1))
-        per_count = np.bincount(part.count[occupied], weights * ~decided, size + 1)
-        return interval_sums(per_count.astype(float)) + by_label
 
 
 def _selects(tally: Tally, rule: Rule) -> Mask:

@@ -19,10 +19,9 @@ from retrieval.concepts.prediction.posterior import (
 )
 from retrieval.concepts.prediction.truth import Truth
 
-# How far weights may move from where they start, in units of the change between collections.
-_UNTESTED_FREEDOM = 1.5
-_EVENING = 0.25
-_TYPICAL_PROFILE = np.array([0.5, 0.12, 0.08, 0.06, 0.06, 0.18])
+# A collection counts as its size to this power, so that the largest does not drown the others.
+_COLLECTION_POWER = 0.75
+_TYPICAL_PROFILE = np.array([0.6, 0.08, 0.04, 0.05, 0.05, 0.18])
 
 
 @dataclass(frozen=True)
@@ -100,14 +99,13 @@ class Calibration:
         """Moved towards these photos, the further the more of them there are."""
         if not len(examples):
             return self
-        freedom = 1 if self.photos else _UNTESTED_FREEDOM
         importance = importance * np.ones(len(examples))
         truths = {place: Truth.of_patches(examples.labels, place) for place in Place}
-        coverage = self.coverage.updated(examples.codes, truths, importance, freedom)
+        coverage = self.coverage.updated(examples.codes, truths, importance)
         presence = self.presence
         if examples.presence_codes is not None:
             truth = Truth.of_presence(examples.present)
-            presence = presence.updated(examples.presence_codes, truth, importance, freedom)
+            presence = presence.updated(examples.presence_codes, truth, importance)
         return replace(self, coverage=coverage, presence=presence)
 
     def to_bytes(self) -> bytes:
@@ -133,13 +131,13 @@ class Calibration:
 
 
 def fit(held_out: HeldOut) -> Calibration:
-    """The calibration to ship. A large collection counts as the square root of its size."""
+    """The calibration to ship."""
     labelled = np.flatnonzero((held_out.labels != UNKNOWN).any(axis=1))
     examples = held_out.examples()[labelled]
     _, collection, sizes = np.unique(
         held_out.collection[labelled], return_inverse=True, return_counts=True
     )
-    importance = sizes[collection].astype(np.float64) ** -_EVENING
+    importance = sizes[collection].astype(np.float64) ** (_COLLECTION_POWER - 1)
     importance /= importance.mean()
     start = Calibration.untested()
     start = replace(start, coverage=start.coverage.profiled(examples.codes, importance))

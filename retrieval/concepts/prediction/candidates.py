@@ -196,7 +196,7 @@ class SearchSpace:
             remaining = remaining[values <= values.min() + _ROUNDING]
         return self[int(remaining[0])]
 
-    def cloud(self, cells: int = 45) -> list[Candidate]:
+    def cloud(self, cells: int = 36) -> list[Candidate]:
         """One candidate for each occupied cell of the plot: more would only hide each other."""
         cell = np.rint(self.precision * cells) * (cells + 1) + np.rint(self.recall * cells)
         _, first = np.unique(cell, return_index=True)

@@ -1,7 +1,7 @@
 """What a library's labels teach about one detector, and which of them may be believed for what."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import reduce
 
 import numpy as np
@@ -25,27 +25,29 @@ _MIN_FOR_RATES = 10
 
 @dataclass(frozen=True)
 class GroundTruth:
-    """One concept's labels by ascending row: (n, 100) patches, presence, and a fair choice."""
+    """One concept's labels by ascending row: (n, 100) patches, presence, and a fair choice.
+
+    A label that is not `binding` (the demo's own) tests detections without outranking them.
+    """
 
     rows: Keys
     patches: NDArray[np.int8]
     present: NDArray[np.int8]
     representative: Mask
+    binding: Mask
     _truths: dict[Place | None, Truth] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def none(cls) -> "GroundTruth":
         patches = np.empty((0, PATCHES), np.int8)
-        return cls(np.empty(0, np.intp), patches, np.empty(0, np.int8), np.empty(0, bool))
+        return cls(np.empty(0, np.intp), patches, np.empty(0, np.int8), *np.empty((2, 0), bool))
 
     @classmethod
     def of_examples(cls, examples: Examples, rows: Keys) -> "GroundTruth":
-        return cls(rows, examples.labels, examples.present, np.ones(len(rows), bool))
+        return cls(rows, examples.labels, examples.present, *np.ones((2, len(rows)), bool))
 
     def __getitem__(self, kept: Mask) -> "GroundTruth":
-        return GroundTruth(
-            self.rows[kept], self.patches[kept], self.present[kept], self.representative[kept]
-        )
+        return GroundTruth(*(getattr(self, each.name)[kept] for each in fields(self) if each.init))
 
     def truth(self, condition: Condition) -> Truth:
         place = None if condition.presence else condition.place
@@ -93,7 +95,8 @@ class Knowledge:
         return not self.representative and (len(self.tested) > 0 or not self.calibration.photos)
 
     def subject(self, condition: Condition, codes: evidence.Codes) -> Subject:
-        labelled = Labelled(self.labels.rows, self.labels.truth(condition))
+        labels = self.labels
+        labelled = Labelled(labels.rows[labels.binding], labels.truth(condition)[labels.binding])
         return Subject(condition, self.calibration, codes, labelled)
 
 

@@ -42,7 +42,7 @@ FEATURE_SPREAD = np.array([1, 1, 0.6, 1, 0.6, 1, 1, 0.3])
 PRESENCE_SPREAD = np.array([0.6, 0.2])
 
 # The five places overlap each other and the whole, so each counts as a fraction of a photo.
-_PLACE_IMPORTANCE = 0.3
+_PLACE_IMPORTANCE = 0.25
 
 _STRATUM_SHARES = np.array([0.002, 0.006, 0.015, 0.04, 0.1])
 _STRATUM_LOGITS = np.array([-4, -3, -2, -0.5, 1])
@@ -73,9 +73,8 @@ class CoveragePosterior:
         codes: Mapping[Place, Codes],
         truths: Mapping[Place, Truth],
         importance: Floats,
-        freedom: float,
     ) -> "CoveragePosterior":
-        """Refitted to labelled photos. `freedom` scales how far the weights may move."""
+        """Refitted to labelled photos."""
         features = np.hstack([_features(codes[place], place.size) for place in Place])
         shift = np.hstack([self.shift(codes[place], importance, place) for place in Place])
         ranges = [_Range.of(truths[place], place) for place in Place]
@@ -87,7 +86,7 @@ class CoveragePosterior:
             lambda heads: np.log(_chance(heads, shift, observed) + 1e-5),
             np.outer(shares, importance).ravel(),
             self.weights,
-            freedom * HEAD_SPREAD * FEATURE_SPREAD,
+            HEAD_SPREAD * FEATURE_SPREAD,
         )
         return replace(self, weights=weights)
 
@@ -109,9 +108,7 @@ class PresencePosterior:
     def profiled(self, codes: Codes, importance: Floats) -> "PresencePosterior":
         return replace(self, profile=profile(_presence_strata(codes), importance))
 
-    def updated(
-        self, codes: Codes, truth: Truth, importance: Floats, freedom: float
-    ) -> "PresencePosterior":
+    def updated(self, codes: Codes, truth: Truth, importance: Floats) -> "PresencePosterior":
         known = truth.settled
         shift = self.shift(codes, importance, Place.WHOLE)
         weights, _ = logistic_weights(
@@ -120,7 +117,7 @@ class PresencePosterior:
             importance[known],
             truth.low[known].astype(float),
             self.weights,
-            freedom * PRESENCE_SPREAD,
+            PRESENCE_SPREAD,
         )
         return replace(self, weights=weights)
 

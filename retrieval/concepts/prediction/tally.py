@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from retrieval.concepts import evidence
 from retrieval.concepts.conditions import Condition
 from retrieval.concepts.grid import Interval
+from retrieval.concepts.prediction.binomial import mapped_query
 from retrieval.concepts.prediction.calibration import Calibration
-from retrieval.concepts.prediction.candidates import Floats, SystemQueries, share
+from retrieval.concepts.prediction.candidates import Floats, SystemQueries, share, system_query_of
 from retrieval.concepts.prediction.truth import Truth
 
 Keys = NDArray[np.intp]
@@ -45,6 +46,13 @@ class Subject:
     calibration: Calibration
     codes: evidence.Codes
     labelled: Labelled | None = None
+
+    @property
+    def mapped_query(self) -> Interval:
+        user_query, size = self.condition.user_query, self.condition.size
+        if self.condition.presence:
+            return user_query
+        return mapped_query(user_query, self.calibration.rates, size)
 
     def counts(self, codes: NDArray[np.integer]) -> Keys:
         if self.condition.presence:
@@ -100,7 +108,7 @@ class ConditionTally:
         return tally
 
     def selects(self, system_query: Interval) -> Mask:
-        """A label outranks a detection, whatever the system query."""
+        """For a system query that stands for the user's: a label outranks a detection."""
         return np.where(self.decided, self.probability == 1, system_query.holds(self.count))
 
     def histogram(self, size: int) -> Keys:
@@ -136,7 +144,9 @@ class Tally:
     ) -> "Tally":
         parts = [ConditionTally.of(subject, searched) for subject in subjects]
         if len(parts) == 1:
-            return cls(parts[0].keys, parts[0].photos, parts[0].probability, {}, parts)
+            (part,) = parts
+            selections = {rule: part.selects(system_query_of(rule)) for rule in rules}
+            return cls(part.keys, part.photos, part.probability, selections, parts)
 
         # A key is the level of the joint probability, then a bit for each rule that selects it.
         bits = 1 << np.arange(len(rules), dtype=np.uint8)
@@ -160,9 +170,10 @@ class Tally:
         )
 
     def selects(self, rule: SystemQueries) -> Mask:
-        if len(self.parts) == 1:
-            return self.parts[0].selects(rule.intervals[0])
-        return self.selections[rule]
+        """An interval picked from the plot means what it says; labels only correct the counts."""
+        if rule in self.selections:
+            return self.selections[rule]
+        return system_query_of(rule).holds(self.parts[0].count)
 
 
 def _joint_probability(
