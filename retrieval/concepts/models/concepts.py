@@ -3,6 +3,8 @@ from django.db import models
 from django.urls import reverse
 
 from retrieval.concepts.built_in import FIGURES
+from retrieval.concepts.masks import AND, DOUBT, OTHER
+from retrieval.concepts.models.detectors import Detector
 from retrieval.concepts.query_text import can_name_a_concept
 
 
@@ -29,10 +31,17 @@ class Concept(models.Model):
         """Whether "no X" and a bare "X" are about presence, and not about whole patches."""
         return self.detector is not None and self.detector.built_in in FIGURES
 
+    @property
+    def shipped_detector(self) -> Detector | None:
+        return self.detectors.filter(digest="").first()
+
     def clean(self) -> None:
         if not isinstance(self.aliases, list) or not all(isinstance(a, str) for a in self.aliases):
             raise ValidationError({"aliases": 'Give a list of words, such as ["ice", "frost"].'})
         self.name, *self.aliases = (" ".join(w.lower().split()) for w in [self.name, *self.aliases])
+        if self.name == OTHER or AND in self.name or self.name.endswith(DOUBT):
+            reserved = f"be “{OTHER}”, hold “{AND}” or end in “{DOUBT}”"
+            raise ValidationError({"name": f"Classes files need a name that does not {reserved}."})
         for field, word in [("name", self.name), *(("aliases", word) for word in self.aliases)]:
             if word and not can_name_a_concept(word):
                 raise ValidationError(

@@ -4,7 +4,7 @@ import numpy as np
 from django.db import transaction
 from numpy.typing import NDArray
 
-from retrieval.concepts import built_in
+from retrieval.concepts.detection_index import network_of
 from retrieval.concepts.grid import NEGATIVE, UNKNOWN
 from retrieval.concepts.models import Concept, Detector, TrainingPhoto
 from retrieval.concepts.prediction.knowledge import GroundTruth
@@ -13,6 +13,7 @@ from retrieval.concepts.teaching.learning import FOLDS, LIBRARY_SAMPLE, Lesson, 
 from retrieval.concepts.teaching.quality import Confusion
 from retrieval.concepts.teaching.stored import searchable_photos, stored_features
 from retrieval.library.errors import LibraryError
+from retrieval.library.filters import scope
 from retrieval.vision.features import VERSION
 
 # With fewer photos of a kind, cross-validation would teach some folds on one photo or none.
@@ -46,8 +47,8 @@ def train(concept: Concept, truth: GroundTruth) -> Detector:
     photos, features = stored_features(_chosen(truth))
     labels = truth.patches[np.searchsorted(truth.rows, photos)]
     check_labels(concept, labels)
-    shipped = concept.detectors.filter(digest="").values_list("built_in", flat=True).first() or ""
-    base = built_in.load().network.only(shipped) if shipped else None
+    shipped = concept.shipped_detector
+    base = network_of(shipped) if shipped else None
     _, library = stored_features(picking.sampling_order(searchable_photos())[:LIBRARY_SAMPLE])
     lesson = Lesson(features, labels, library, base)
 
@@ -57,10 +58,10 @@ def train(concept: Concept, truth: GroundTruth) -> Detector:
     out_of_fold = lesson.out_of_fold()
     presence = base.detect(features).presence[:, 0] if base else out_of_fold.max(axis=1)
     curve = _learning_curve(lesson, out_of_fold)
-    report = {"photos": len(photos), "iou": curve[-1][1], "curve": curve}
+    report = {"photos": len(photos), "iou": curve[-1][1], "curve": curve, "demo": scope().generated}
     with transaction.atomic():
         detector = concept.detectors.create(
-            built_in=shipped,
+            built_in=shipped.built_in if shipped else "",
             weights=network.to_bytes(),
             digest=network.digest,
             feature_version=VERSION,

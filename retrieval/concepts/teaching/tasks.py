@@ -16,6 +16,7 @@ from retrieval.concepts.teaching.learning import shows
 from retrieval.concepts.teaching.measuring import library_labels, measure, trial
 from retrieval.library.catching_up import stores
 from retrieval.library.errors import LibraryError
+from retrieval.library.filters import scope
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import Job
 from retrieval.library.pipeline import FILL_BATCH, index_folder
@@ -74,9 +75,13 @@ def switch(run: Run, concept: int, detector: int) -> None:
 
 
 def tidy_up() -> None:
-    """After indexing: reteach what new features have outdated, and drop unused tables."""
+    """After indexing: replace detectors that no longer suit the library, and drop unused tables."""
+    has_real_photos = scope().count > 0 and not scope().generated
     for detector in detectors.active().values():
-        if detector.outdated:
+        outgrown = has_real_photos and detector.taught and detector.report["demo"]
+        if outgrown and (shipped := detector.concept.shipped_detector):
+            begin_switch(shipped)
+        elif detector.outdated:
             teach.enqueue(concept=detector.concept_id, force=True)
     with _turn():
         used = {table.name for table in detectors.tables()}
