@@ -4,6 +4,7 @@ from django.urls import include, path
 
 from cbir_site import sign_in, views
 from cbir_site.admin.site import site as admin_site
+from cbir_site.api import root as api
 from cbir_site.health import health
 from cbir_site.passwords import SignInView
 
@@ -13,6 +14,7 @@ urlpatterns = [
     path("library/", include("retrieval.library.urls")),
     path("photos/<int:pk>/", views.photo, name="photo"),
     path("insights/", views.insights, name="insights"),
+    path("api/v1/", api.urls),
     path("health/", health, name="health"),
     path("sign-in/", SignInView.as_view(), name="sign_in"),
     path("insights/predictions/", include("evaluation.experiments.urls")),

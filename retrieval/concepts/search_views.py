@@ -42,9 +42,9 @@ def _offset(request: HttpRequest) -> int:
 def _gallery(
     request: HttpRequest, tiles: list[Tile], total: int, parameters: str
 ) -> dict[str, Any]:
-    following = _offset(request) + PAGE
-    more = f"{request.path}?{parameters}&offset={following}" if following < total else ""
-    return {"tiles": tiles, "more": more, "total": total}
+    here, following = f"{request.path}?{parameters}", _offset(request) + PAGE
+    more = f"{here}&offset={following}" if following < total else ""
+    return {"tiles": tiles, "total": total, "here": here, "more": more}
 
 
 def _wants_more(request: HtmxRequest) -> bool:

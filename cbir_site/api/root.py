@@ -1,0 +1,79 @@
+"""The API's routes put together, and its errors."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import NON_FIELD_ERRORS, SuspiciousOperation, ValidationError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.multipartparser import MultiPartParserError
+from ninja import NinjaAPI, errors
+
+from cbir_site.api import auth, concepts, folders, labels, photos, similarity
+from cbir_site.api.reference import Reference
+from retrieval.concepts.labelling.saving import ConflictError
+from retrieval.library.errors import LibraryError
+
+api = NinjaAPI(
+    title="Tessera",
+    version="1",
+    description="Search photos by content. The `token` command prints a token.",
+    auth=auth.OWNERS,
+    docs=Reference(),
+    docs_decorator=auth.for_readers,
+    urls_namespace="api",
+)
+for part in (concepts, similarity, photos, folders, labels):
+    api.add_router("", part.router, tags=[part.__name__.rpartition(".")[2]])
+
+
+def _problem(
+    status: int, detail: str, fields: Mapping[str, list[str]] | None = None
+) -> HttpResponse:
+    return JsonResponse({"detail": detail, "fields": fields or {}}, status=status)
+
+
+def _invalid(fields: Mapping[str, list[str]]) -> HttpResponse:
+    name, messages = next(iter(fields.items()))
+    return _problem(422, ("" if name == NON_FIELD_ERRORS else f"{name}: ") + messages[0], fields)
+
+
+def _answer(request: HttpRequest, error: Any) -> HttpResponse:
+    match error:
+        case ValidationError() if hasattr(error, "error_dict"):
+            return _invalid(error.message_dict)
+        case ValidationError():
+            return _invalid({NON_FIELD_ERRORS: error.messages})
+        case errors.ValidationError():
+            fields = defaultdict(list)
+            for each in error.errors:
+                fields[str(each["loc"][-1])].append(each["msg"])
+            return _invalid(fields)
+        case errors.AuthenticationError():
+            return auth.unauthorised()
+        case errors.HttpError():
+            return _problem(error.status_code, str(error))
+        case Http404():
+            return _problem(404, str(error))
+        case ConflictError():
+            return _problem(409, str(error))
+        case LibraryError():
+            return _problem(422, str(error))
+    return _problem(400, str(error))
+
+
+for kind in (
+    ValidationError,
+    errors.ValidationError,
+    errors.HttpError,
+    Http404,
+    LibraryError,
+    MultiPartParserError,
+    SuspiciousOperation,
+):
+    api.add_exception_handler(kind, _answer)
+
+urls = api.urls
+for pattern in urls[0]:
+    login_not_required(pattern.callback)  # type: ignore[union-attr]  # They ask for a token instead.
