@@ -14,7 +14,7 @@ from retrieval.library.models import File
 def describe_files(files: Sequence[File]) -> list[dict[str, Any]]:
     """Takes files with their photos loaded, and a constant number of queries."""
     ids = sorted({file.photo_id for file in files if file.photo_id})
-    labelled = defaultdict(list)
+    labelled: dict[int | None, list[str]] = defaultdict(list)
     labels = Label.objects.filter(photo__in=ids).order_by("concept")
     for photo, concept in labels.values_list("photo", "concept__name"):
         labelled[photo].append(concept)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import NON_FIELD_ERRORS, SuspiciousOperation, ValidationError
@@ -76,4 +76,4 @@ for kind in (
 
 urls = api.urls
 for pattern in urls[0]:
-    login_not_required(pattern.callback)  # type: ignore[union-attr]  # They ask for a token instead.
+    login_not_required(cast(Any, pattern).callback)  # Each asks for a token instead.

@@ -43,7 +43,7 @@ class Rate:
 
 def _values(data: QueryDict) -> dict[str, str]:
     """The query's own parameters. The entry form also sends what it showed, to tell edits by."""
-    values = {name: data[name] for name in QueryForm.base_fields if data.get(name)}
+    values = {name: text for name in QueryForm.base_fields if (text := data.get(name))}
     model = data.get("model")
     leaves_simulation = data.get("shown_model") == Model.SIMULATION != model
     for name in _RATES:
@@ -122,8 +122,10 @@ class Screen:
 
     @property
     def plot(self) -> Chart | None:
+        if self.outcome is None:
+            return None
         rest = urlencode(self._without("goal", "rule"))
-        return self.outcome and figures.search_space(self.outcome, lambda last: f"?{rest}&{last}")
+        return figures.search_space(self.outcome, lambda last: f"?{rest}&{last}")
 
     @property
     def bars(self) -> list[figures.Bar]:
