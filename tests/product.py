@@ -34,10 +34,11 @@ class Server:
 class Product:
     home: Path
     variables: dict = field(default_factory=dict)
+    program: tuple = (sys.executable, ROOT / "manage.py")
 
     def spawn(self, *arguments, **options):
         return subprocess.Popen(
-            [sys.executable, ROOT / "manage.py", *map(str, arguments)],
+            [*self.program, *map(str, arguments)],
             env={**os.environ, "TESSERA_HOME": str(self.home), **self.variables},
             text=True,
             **{"stdout": subprocess.PIPE, **options},

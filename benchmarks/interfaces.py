@@ -1,0 +1,144 @@
+"""Every feature through every interface that it has, at 1,000, 100,000 and 1 M photos.
+
+Each baseline is the target's allowance, so a ratio of 1 or more meets it. Every request has new
+parameters, which no cache can have seen. The table of all times goes to standard error.
+"""
+
+import random
+import time
+from collections.abc import Callable
+from statistics import median
+
+import numpy as np
+
+from benchmarks.client import serving
+from benchmarks.libraries import REAL, library
+from benchmarks.photos import SCRATCH, collection
+from benchmarks.result import Result
+
+SIZES = (REAL, 100_000, 1_000_000)
+TRIVIAL = "A trivial page"
+BY_UPLOAD = "API: similar, by upload"
+
+URLS = {
+    TRIVIAL: "/insights/",
+    "Page: search, one condition": "/?q={one}",
+    "Page: search, three conditions": "/?q={three}",
+    "Page: search, binomial": "/?q={one}&model=binomial",
+    "Page: search, simulation": "/?q={one}&model=simulation&rate_p=0.8&rate_q=0.9",
+    "Page: search, by date and shape": "/?q={one}&taken_from={year}-{month}-01&orientation=landscape",
+    "Page: search, in a folder": "/?q={one}&folder={folder}",
+    "Page: search, with a keyword": "/?q={one}&keyword=tag{tag}x",
+    "Page: layout": "/layout/?paint=sky:{top}&paint=water:{bottom}",
+    "Page: photo": "/photos/{photo}/",
+    "Page: similar": "/similar/?photo={photo}",
+    "Page: similar, cophir": "/similar/?photo={photo}&measure=cophir",
+    "Page: similar, narrowed": "/similar/?photo={photo}&where=no people",
+    "Page: library": "/library/",
+    "Page: label": "/admin/label/{photo}/?concept=sky",
+    "Page: concept": "/insights/concepts/1/",
+    "Page: admin, photos": "/admin/library/photo/",
+    "API: query": "/api/v1/query?q={one}",
+    "API: predict": "/api/v1/predict?low={low}&up=90&rate_p=0.9&rate_q=0.8",
+    "API: layout": "/api/v1/layout?paint=sky:{top}",
+    "API: similar, by id": "/api/v1/photos/{photo}/similar",
+    BY_UPLOAD: "/api/v1/similar",
+    "API: photos": "/api/v1/photos?offset={photo}",
+    "API: labels": "/api/v1/photos/{photo}/labels",
+    "API: progress": "/api/v1/progress",
+}
+COMMANDS = {
+    "nothing": ["login_link"],
+    "query": ["query", "{one}", "--json"],
+    "predict": ["predict", "--interval", "{low}", "90", "-p", "0.9", "-q", "0.8"],
+    "similar": ["similar", "{file}"],
+}
+
+
+def parameters(draw: random.Random, size: int) -> dict[str, object]:
+    first, second = draw.sample(["sky", "water", "grass", "buildings", "foliage", "road"], 2)
+    low, year, rows = draw.randrange(5, 50), draw.randrange(2005, 2024), draw.randrange(10, 50)
+    return {
+        "one": (one := f"{first} {low}-{low + draw.randrange(10, 40)}"),
+        "three": f"{one}, {second} < {draw.randrange(10, 50)} in bottom, no people",
+        "low": low,
+        "year": year,
+        "month": draw.randrange(10, 13),
+        "folder": f"/made-up/{year}" if size > REAL else SCRATCH / "real" / "others",
+        "tag": draw.randrange(50),
+        "top": ("1" * rows).ljust(100, "0"),
+        "bottom": ("1" * rows).rjust(100, "0"),
+        "photo": draw.randrange(1, REAL - 10),
+        "file": draw.choice(sorted(collection("make3d/images").iterdir())),
+    }
+
+
+def memory_sum() -> float:
+    """Milliseconds for NumPy to sum 384 MB: the unit in which growth is allowed."""
+    numbers = np.ones(48_000_000, np.int64)
+    return min(_timed(numbers.sum) for _ in range(9))
+
+
+def _timed(action: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    action()
+    return 1000 * (time.perf_counter() - start)
+
+
+def _time_urls(size: int) -> dict[str, float]:
+    """Medians of 21, taken in turns so that a busy moment falls on all alike."""
+    draw, times = random.Random(0), {name: list[float]() for name in URLS}
+    with serving(library(size)) as client:
+        for _ in range(6 + 21):
+            values = parameters(draw, size)
+            for name, url in URLS.items():
+                upload = values["file"] if name == BY_UPLOAD else None
+                times[name].append(client.milliseconds(url.format(**values), upload))
+    return {name: median(each[6:]) for name, each in times.items()}
+
+
+def _time_commands(size: int) -> dict[str, float]:
+    draw, product = random.Random(0), library(size)
+    times = {name: list[float]() for name in COMMANDS}
+    for _ in range(5):
+        values = parameters(draw, size)
+        for name, words in COMMANDS.items():
+            command = [word.format(**values) for word in words]
+            times[name].append(_timed(lambda c=command: product.run(*c).check_returncode()))
+    return {name: median(each) for name, each in times.items()}
+
+
+def _print_table(columns: list[dict[str, float]]) -> None:
+    for name in columns[0]:
+        print(f"| {name} | {' | '.join(f'{column[name]:,.1f}' for column in columns)} |")
+
+
+def pages() -> list[Result]:
+    small, _, large = columns = [_time_urls(size) for size in SIZES]
+    unit = memory_sum()
+    _print_table(columns)
+    print(f"NumPy sums 384 MB in {unit:.1f} ms.")
+    names = [name for name in URLS if name != TRIVIAL]
+    allowed = {name: 4 * unit for name in names} | {"Page: search, one condition": 2 * unit}
+    return [
+        *(
+            Result(f"{n} (1,000)", small[n], 10 * small[TRIVIAL], "ms")
+            for n in names
+            if n != BY_UPLOAD
+        ),
+        *(
+            Result(f"{n} (1 M adds)", max(0.1, large[n] - small[n]), allowed[n], "ms")
+            for n in names
+        ),
+    ]
+
+
+def commands() -> list[Result]:
+    _, middle, _ = columns = [_time_commands(size) for size in SIZES]
+    _print_table(columns)
+    return [
+        Result(name, middle[name], 1.5 * middle["nothing"], "ms") for name in ("query", "predict")
+    ]
+
+
+BENCHMARKS = {"pages": pages, "commands": commands}

@@ -1,0 +1,70 @@
+"""Twenty clients searching for a minute while indexing runs, against the same clients alone."""
+
+import random
+import shutil
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.client import Client, serving
+from benchmarks.indexing import small_photos
+from benchmarks.interfaces import URLS, parameters
+from benchmarks.libraries import library
+from benchmarks.result import Result
+from tests.product import Product
+
+SIZE = 100_000
+CLIENTS = 20
+_SEARCHES = [
+    "Page: search, one condition",
+    "Page: search, three conditions",
+    "Page: similar",
+    "API: query",
+]
+
+
+def _answer_times(client: Client, seconds: float) -> list[float]:
+    """Any answer other than 200 ends the benchmark."""
+    end = time.monotonic() + seconds
+
+    def search(seed: int) -> list[float]:
+        own, draw, times = replace(client), random.Random(seed), []
+        while time.monotonic() < end:
+            url = URLS[draw.choice(_SEARCHES)].format(**parameters(draw, SIZE))
+            times.append(own.milliseconds(url))
+        return times
+
+    with ThreadPoolExecutor(CLIENTS) as pool:
+        return [each for times in pool.map(search, range(CLIENTS)) for each in times]
+
+
+def _private_megabytes(pid: int) -> int:
+    status = dict(
+        line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines()[1:]
+    )
+    return int(status["RssAnon"].split()[0]) // 1024
+
+
+def load() -> Result:
+    photos = small_photos()
+    with tempfile.TemporaryDirectory() as scratch:
+        product = Product(shutil.copytree(library(SIZE).home, Path(scratch, "home")))
+        with serving(product) as client:
+            _answer_times(client, 10)
+            idle, memory = _answer_times(client, 20), [_private_megabytes(client.server_pid)]
+            indexing, busy = product.spawn("index", photos), []
+            for _ in range(3):
+                busy += _answer_times(client, 20)
+                memory.append(_private_megabytes(client.server_pid))
+            assert indexing.poll() is None, "indexing ended before the minute did"
+            indexing.terminate()
+            indexing.communicate()
+    print(f"{len(busy)} answers; the web process held {memory} MB, at 20 s intervals.")
+    return Result("load", float(np.percentile(busy, 95)), 5 * float(np.median(idle)), "ms")
+
+
+BENCHMARKS = {"load": load}
