@@ -2,6 +2,7 @@ from typing import cast
 
 from django.contrib import admin
 from django.contrib.auth.models import User
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -20,7 +21,7 @@ from retrieval.concepts.models import Label
 
 class LabelAdmin(RecordAdmin):
     list_display = [
-        *("picture", "concept", "coverage", "made", "chosen", "author", "saved_at", "shortcut")
+        *("picture", "concept", "coverage", "made", "chosen", "author", "saved", "shortcut")
     ]
     list_filter = ["concept", "method", "choice", "author"]
     list_select_related = ["photo", "concept", "author"]
@@ -47,6 +48,9 @@ class LabelAdmin(RecordAdmin):
 
     def made(self, label: Label) -> str:
         return label.get_method_display()
+
+    def saved(self, label: Label) -> str:
+        return naturaltime(label.saved_at)
 
     def chosen(self, label: Label) -> str:
         return label.get_choice_display()

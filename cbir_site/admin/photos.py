@@ -30,7 +30,7 @@ class LabelledFilter(admin.SimpleListFilter):
         if self.value() == "no":
             return photos.filter(labels=None)
         if self.value() in dict(self.lookup_choices):
-            return photos.filter(labels__concept=self.value())
+            return photos.filter(pk__in=Label.objects.filter(concept=self.value()).values("photo"))
         return photos
 
 
@@ -90,8 +90,8 @@ class PhotoAdmin(RecordAdmin):
         return ", ".join(label.concept.name for label in photo.labels.all())
 
     @admin.display(description="category")
-    def given_category(self, photo: Photo) -> PhotoCategory | None:
-        return getattr(photo, "category", None)
+    def given_category(self, photo: Photo) -> str:
+        return str(getattr(photo, "category", "")) or self.get_empty_value_display()
 
     @admin.display(description="labels")
     def shortcut(self, photo: Photo) -> str:

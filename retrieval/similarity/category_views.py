@@ -11,10 +11,12 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from retrieval.access import Role, allow
 from retrieval.concepts.labelling.course import Course
+from retrieval.library.errors import LibraryError
 from retrieval.library.filters import scope
 from retrieval.library.models import Photo
 from retrieval.similarity.categories import CATEGORY_CHOICES
 from retrieval.similarity.models import PhotoCategory
+from retrieval.similarity.votes import Suggestion
 
 _KEYS = "1234567890d"
 
@@ -57,11 +59,21 @@ def categorise(request: HttpRequest, pk: int) -> HttpResponse:
         "course": course,
         "onward": course.url("categorise_next"),
         "current": PhotoCategory.objects.filter(photo=photo).first(),
+        "offered": _suggestion(photo),
         "choices": zip(_KEYS, CATEGORY_CHOICES, strict=True),
         "done": PhotoCategory.objects.count(),
         "last": own.select_related("photo").order_by("-set_at").first(),
     }
     return render(request, "labelling/category.html", context, status=status)
+
+
+def _suggestion(photo: Photo) -> Suggestion | None:
+    from retrieval.similarity.suggestion import suggest_for_photo
+
+    try:
+        return suggest_for_photo(photo)
+    except LibraryError:  # The photo's picture is all that this page needs.
+        return None
 
 
 @allow(Role.LABELLER)

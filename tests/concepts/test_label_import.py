@@ -153,6 +153,12 @@ def test_a_concept_known_by_another_name_is_not_created_again(imported):
     assert Label.objects.get().concept.name == "person"
 
 
+def test_concepts_that_the_file_tells_apart_stay_apart(imported):
+    classes = b"id,concept\n1,sidewalk\n2,road\n"
+    report = imported({"a.jpg": picture(1)}, {"a.png": snow_on_top(2)}, classes)
+    assert (report["created"], report["read_as"]) == (["sidewalk"], {})
+
+
 def test_a_failure_while_saving_leaves_no_label_and_no_concept(imported, monkeypatch):
     monkeypatch.setattr(saving, "_BATCH", 1)
     save_batch = saving._save_batch

@@ -16,7 +16,7 @@ from retrieval.concepts.masks import MaskLabel
 from retrieval.concepts.models import Concept, Detector, Label
 from retrieval.library.keywords import searchable
 from retrieval.library.models import Photo
-from retrieval.similarity.measures import BUILT_IN
+from retrieval.similarity.measures import BUILT_IN, DESCRIPTORS
 from retrieval.similarity.models import SavedMeasure
 from retrieval.similarity.saved_measures import save_measure
 
@@ -130,9 +130,15 @@ def test_deleting_a_concept_says_how_many_labels_go_with_it(owner):
     assert not Label.objects.exists()
 
 
-def test_a_measure_that_makes_no_sense_is_refused(owner):
-    answer = owner.post(url(SavedMeasure, "add"), {"name": "odd", "definition": '{"weights": 3}'})
-    assert "needs “weights”" in answer.text
+def test_a_measure_is_edited_by_its_weights_and_needs_one_above_zero(owner):
+    saved = save_measure("mine", BUILT_IN["cophir"])
+    page = url(SavedMeasure, "change", saved.pk)
+    data = {"name": "mine", "aggregation": "log", "normalisation": "basic"}
+    data |= dict.fromkeys(DESCRIPTORS, 0)
+    assert "above zero" in owner.post(page, data).text
+    owner.post(page, data | {"learned": 2})
+    assert SavedMeasure.objects.get().measure.weights == (0, 0, 0, 0, 0, 2)
+    act(owner, SavedMeasure, "delete_selected", [saved], post="yes")
     assert not SavedMeasure.objects.exists()
 
 

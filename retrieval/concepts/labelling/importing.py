@@ -1,6 +1,6 @@
 """Ground truth in bulk: masks and a classes file become labels, all of them or none."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -87,10 +87,14 @@ class ImportForm(forms.Form):
         return arguments
 
 
-def library_names(names: Iterable[str]) -> dict[str, str]:
-    """A concept that the library knows by another name is not created a second time."""
+def library_names(names: Collection[str]) -> dict[str, str]:
+    """A concept that the library knows by another name is not created a second time.
+
+    A file that has both "road" and "sidewalk" tells them apart, and so they stay apart.
+    """
     known = Vocabulary(dict(Concept.objects.values_list("name", "aliases"))).names
-    return {name: known.get(name, name) for name in names}
+    meant = {name: known.get(name, name) for name in names}
+    return {name: name if other in names else other for name, other in meant.items()}
 
 
 @task(Job.Priority.LAST)

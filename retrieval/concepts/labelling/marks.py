@@ -19,7 +19,7 @@ def marked(photo: Photo, label: MaskLabel | None = None) -> SafeString:
         outline(label.patches == UNKNOWN),
     )
     return format_html(
-        '<span class="frame marked"><img src="{}" alt="{}" loading="lazy">{}</span>',
+        '<span class="frame labelled"><img src="{}" alt="{}" loading="lazy">{}</span>',
         photo.thumbnail_url,
         photo,
         marks or "",

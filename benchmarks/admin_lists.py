@@ -1,0 +1,100 @@
+"""The admin's slowest list with a million photos, against the same list with a thousand.
+
+Every list’s processor time goes to standard error. A tenth of the photos have a label.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+
+from benchmarks.result import Result
+
+SIZES = (1_000, 1_000_000)
+LISTS = (
+    "library/photo/",
+    "library/photo/?p=10",
+    "library/photo/?labelled=1",
+    "library/photo/?labelled=no",
+    "library/photo/?category=food",
+    "library/photo/?origin__exact=2",
+    "library/photo/?listed__exact=0",
+    "library/photo/?q=img",
+    "concepts/label/",
+    "concepts/label/?concept__id__exact=1",
+    "concepts/label/?method__exact=painted",
+    "concepts/label/?choice__exact=hard",
+    "concepts/concept/",
+    "concepts/detector/",
+    "similarity/savedmeasure/",
+)
+RARE_WORDS = ("library/photo/?q=777", "library/photo/?q=zebra", "concepts/label/?q=zebra")
+
+
+def admin_lists() -> list[Result]:
+    with tempfile.TemporaryDirectory() as home:
+        command = [sys.executable, "-m", "benchmarks.admin_lists", home]
+        times = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    results = []
+    for name, pages in (("admin-lists", LISTS), ("admin-rare-word", RARE_WORDS)):
+        few, many = max((times[page] for page in pages), key=lambda pair: pair[1])
+        results.append(Result(name, many, few, "ms"))
+    return results
+
+
+def _measure(folder: str) -> dict[str, list[float]]:
+    os.environ |= {"TESSERA_HOME": folder, "DJANGO_SETTINGS_MODULE": "cbir_site.settings"}
+    import django
+
+    django.setup()
+    from django.test import Client
+
+    from cbir_site.sign_in import ensure_user
+    from retrieval.access import Role
+    from retrieval.library import home
+
+    home.prepare()
+    client = Client(headers={"host": "localhost"})
+    client.force_login(ensure_user("owner", Role.OWNER))
+
+    def milliseconds(page: str) -> float:
+        start = time.process_time()
+        assert client.get(f"/admin/{page}").status_code == 200
+        return 1000 * (time.process_time() - start)
+
+    times: dict[str, list[float]] = {page: [] for page in (*LISTS, *RARE_WORDS)}
+    for first, last in zip((0, *SIZES), SIZES, strict=False):
+        _add_rows(first + 1, last)
+        for page, taken in times.items():
+            taken.append(min(milliseconds(page) for _ in range(4)))
+    for page, (few, many) in times.items():
+        print(f"{page:42} {few:6.0f} ms {many:6.0f} ms", file=sys.stderr)
+    return times
+
+
+def _add_rows(first: int, last: int) -> None:
+    """In SQL, as the ORM would take minutes."""
+    from django.db import connection, transaction
+
+    numbers = "WITH RECURSIVE s(n) AS (SELECT %s UNION ALL SELECT n + 1 FROM s WHERE n < %s)"
+    statements = (
+        """INSERT INTO library_photo (id, digest, origin, listed, name, width, height, camera,
+            title, keywords, comments, link, words)
+        SELECT n, substr(hex(zeroblob(32)) || n, -64), 1, 1, 'IMG_' || n || '.jpg', 4032, 3024,
+            'A camera', '', '[]', '[]', '', ' img ' || n || ' jpg' FROM s""",
+        """INSERT INTO concepts_label (photo_id, concept_id, patches, presence, method, choice,
+            saved_at, version)
+        SELECT n, 1 + n / 10 %% 2, zeroblob(100), 0, 'imported', 'bulk', datetime('now'), 1
+        FROM s WHERE n %% 10 = 0""",
+    )
+    with transaction.atomic(), connection.cursor() as cursor:
+        for statement in statements:
+            cursor.execute(f"{numbers} {statement}", [first, last])
+
+
+BENCHMARKS = {"admin-lists": admin_lists}
+
+if __name__ == "__main__":
+    print(json.dumps(_measure(sys.argv[1])))
