@@ -59,9 +59,10 @@ def run_experiments(run: Run, seed: int) -> dict[str, Any]:
         done += trials(concept, counts[concept], seed)
         run.report(step / (len(counts) + 1))
     report = [
+        *tables.real(_real_checks(generated, seed)),
         *tables.simulated(done),
         tables.distributions(counts),
-        *tables.real(_real_checks(generated, seed)),
+        tables.jackknife(done),
     ]
     return {
         "photos": max(len(each) for each in counts.values()),

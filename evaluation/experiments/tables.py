@@ -49,7 +49,6 @@ def simulated(trials: Sequence[Trial]) -> list[Table]:
             ],
         ),
         _methods(trials),
-        _jackknife(informed),
     ]
 
 
@@ -133,8 +132,12 @@ def _ends(trials: Sequence[Trial]) -> NDArray[np.intp]:
     return np.array([(trial.system_query.low, trial.system_query.up) for trial in trials])
 
 
-def _jackknife(trials: Sequence[Trial]) -> Table:
-    tested = [trial for trial in trials if trial.goal in (Goal.AS_TYPED, Goal.JOINT)]
+def jackknife(trials: Sequence[Trial]) -> Table:
+    tested = [
+        trial
+        for trial in trials
+        if trial.distribution is Distribution.COMPLETE and trial.goal in (Goal.AS_TYPED, Goal.JOINT)
+    ]
     sizes = np.array([(trial.jackknife_bias, trial.jackknife_deviation) for trial in tested])
     points = np.minimum(100 * np.abs(sizes), _JACKKNIFE_BINS - 1).astype(int)
     rows = []

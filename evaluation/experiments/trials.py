@@ -120,7 +120,9 @@ def _detected_counts(
     counts: NDArray[np.intp], rates: DetectorRates, random: np.random.Generator
 ) -> NDArray[np.int64]:
     """(runs, photos): each photo's positive patches kept with p, and its negative ones with q."""
-    shape = (int(np.clip(_PHOTO_DRAWS // len(counts), 50, 1000)), len(counts))
+    # A poor detector's retrievals scatter more, so their mean takes more runs to settle.
+    runs = np.clip(_PHOTO_DRAWS // len(counts), 50, 1000) * max(((1 - rates.p) / 0.15) ** 2, 1)
+    shape = (int(runs), len(counts))
     kept = random.binomial(counts, rates.p, shape)
     return kept + random.binomial(PATCHES - counts, 1 - rates.q, shape)
 

@@ -59,7 +59,7 @@ def calibrated(query: Query, holdings: Holdings) -> Outcome:
     outcome = _outcome(
         query,
         holdings,
-        model.cloud(),
+        model.cloud,
         chosen,
         marks,
         basis.calibrated_basis(query.conditions, holdings.knowledge, decided),
@@ -151,7 +151,7 @@ def _by_counts(
     selected = np.append(histogram * chosen.system_query.holds(np.arange(len(histogram))), 0)
     depth = _depth(np.arange(len(selected)), query.conditions[0])
     results = Ranking(keys, selected, np.append(model.probabilities(), 0), describe, depth)
-    return _outcome(query, holdings, space.cloud(), chosen, marks, grounds, [histogram], results)
+    return _outcome(query, holdings, space.cloud, chosen, marks, grounds, [histogram], results)
 
 
 def _choose(
@@ -183,7 +183,7 @@ def _coverages(counts: Keys, conditions: Sequence[Condition]) -> Keys:
 def _outcome(
     query: Query,
     holdings: Holdings,
-    cloud: list[Candidate],
+    plot: Callable[[], list[Candidate]],
     chosen: Candidate,
     marks: dict[Goal, Candidate],
     grounds: Basis,
@@ -195,7 +195,7 @@ def _outcome(
         query=query,
         chosen=chosen,
         marks=marks,
-        cloud=cloud,
+        plot=plot,
         minimums=minimums,
         minimums_met=minimums.met_by(chosen.expected),
         basis=grounds,

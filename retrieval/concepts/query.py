@@ -1,7 +1,9 @@
 """A concept search as asked (`Query`) and as answered (`Outcome`)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 
 from retrieval.concepts.conditions import Condition, reading_of, text_of
 from retrieval.concepts.prediction.binomial import DetectorRates, Distribution
@@ -83,7 +85,7 @@ class Outcome:
     query: Query
     chosen: Candidate
     marks: dict[Goal, Candidate]
-    cloud: list[Candidate]
+    plot: Callable[[], list[Candidate]]
     minimums: Minimums
     minimums_met: bool
     basis: Basis
@@ -94,6 +96,11 @@ class Outcome:
     ranges: Ranges | None = None
     calibrated: Performance | None = None
     measured: Measured | None = None
+
+    @cached_property
+    def cloud(self) -> list[Candidate]:
+        """The plot's dots. Only the page needs them."""
+        return self.plot()
 
     @property
     def typed(self) -> Candidate:

@@ -54,6 +54,7 @@ _KINDS = {
 }
 _NUMBER = r"[0-9]+(?:\.[0-9]+)?"
 _LETTER = r"[^\W\d]"
+_WORD_END = rf"(?!(?<={_LETTER}){_LETTER}|(?<=\d)\d)"  # "sky20" is two words; "skye" is one.
 _EXAMPLE = "Write, say, “sky 20-40”, “sky > 50 in top” or “no people”."
 
 
@@ -137,17 +138,11 @@ def _fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _whole(phrase: str) -> str:
-    """A pattern for the phrase that does not match the start of a longer word or number."""
-    if phrase[-1].isdigit():
-        return rf"{re.escape(phrase)}(?!\d)"
-    return re.escape(phrase) + (f"(?!{_LETTER})" if phrase[-1].isalpha() else "")
-
-
 def _tokens(text: str, vocabulary: Vocabulary) -> Iterator[_Token]:
     kinds = dict.fromkeys(vocabulary.names, "c") | _KINDS
-    known = "|".join(_whole(phrase) for phrase in sorted(kinds, key=len, reverse=True))
-    for match in re.finditer(rf"(?P<known>{known})|(?P<number>{_NUMBER})|{_LETTER}+|\S", text):
+    known = "|".join(map(re.escape, sorted(kinds, key=len, reverse=True)))
+    pattern = rf"(?P<known>{known}){_WORD_END}|(?P<number>{_NUMBER})|{_LETTER}+|\S"
+    for match in re.finditer(pattern, text):
         if match["number"]:
             yield _Token("n", match[0])
         elif not match["known"]:
