@@ -3,9 +3,8 @@
 Labels are read, and a calibration is fitted to them, once per revision of a concept's labels.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
-from pathlib import Path
+from collections.abc import Callable, Hashable, Sequence
+from typing import Generic, TypeVar
 from uuid import UUID
 
 import numpy as np
@@ -25,6 +24,25 @@ from retrieval.concepts.query_text import Vocabulary
 from retrieval.library.columns import resized
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import Scope, scope, unread_files
+
+Value = TypeVar("Value")
+
+
+class _Latest(Generic[Value]):
+    """A cache of one value per subject. An LRU one would keep every revision's labels."""
+
+    def __init__(self) -> None:
+        self._entries: dict[Hashable, tuple[Hashable, Value]] = {}
+
+    def get(self, subject: Hashable, state: Hashable, compute: Callable[[], Value]) -> Value:
+        entry = self._entries.get(subject)
+        if entry is None or entry[0] != state:
+            entry = self._entries[subject] = (state, compute())
+        return entry[1]
+
+
+_LABELS = _Latest[GroundTruth]()
+_KNOWLEDGE = _Latest[Knowledge]()
 
 
 def vocabulary() -> Vocabulary:
@@ -73,22 +91,17 @@ def knowledge_of(
     """Demo photos calibrate searches of demo photos, and nothing else."""
     labels = labels_of(detector.concept_id, revision, generated)
     indexed = columns.has(labels.rows)
-    # Not the table's revision: that changes with every photo that arrives, and this does not.
-    state = (detector.digest, columns.columns.folder, revision, generated, int(indexed.sum()))
-    cached = _slot(detector.pk, *state)
-    if not cached:
-        cached.append(_learn(detector, columns, labels[indexed]))
-    return cached[0]
+    # Not the table's revision: that changes with every photo that arrives, labelled or not.
+    state = (detector.pk, columns.columns.folder, revision, int(indexed.sum()))
+    subject = (detector.concept_id, generated)
+    return _KNOWLEDGE.get(subject, state, lambda: _learn(detector, columns, labels[indexed]))
 
 
-@lru_cache(maxsize=64)
-def _slot(*state: int | str | Path | UUID | None) -> list[Knowledge]:
-    return []
-
-
-@lru_cache(maxsize=64)
 def labels_of(concept_id: int, revision: UUID | None, generated: bool) -> GroundTruth:
-    return reading.ground_truth(concept_id, generated) if revision else GroundTruth.none()
+    if revision is None:
+        return GroundTruth.none()
+    subject = (concept_id, generated)
+    return _LABELS.get(subject, revision, lambda: reading.ground_truth(*subject))
 
 
 def _learn(detector: Detector, columns: DetectorColumns, labels: GroundTruth) -> Knowledge:
