@@ -1,12 +1,13 @@
 """The index's own table: which photos are listed, and the facts that filters ask about."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 from filelock import FileLock
 
-from retrieval.library.columns import Columns, Store
+from retrieval.library.columns import Columns, Store, resized
 from retrieval.library.models import Photo
 from retrieval.library.pipeline import index_folder
 
@@ -26,6 +27,31 @@ def open_catalogue() -> Columns:
 def fingerprint(digest: str) -> int:
     """Enough of a photo's digest to notice that its row describes another photo."""
     return int(digest[:8], 16)
+
+
+@dataclass(frozen=True)
+class Differences:
+    outdated: list[int]  # Photos whose row is absent or wrong.
+    foreign: list[int]  # Rows of photos that this database does not have.
+
+
+def differences() -> Differences:
+    columns = open_catalogue()
+    present = columns.present.copy()  # Read first: rows that arrive later are not ours to judge.
+    rows = Photo.objects.values_list("pk", "digest", "listed").iterator(chunk_size=50_000)
+    photos = np.fromiter(
+        ((pk, fingerprint(digest), listed) for pk, digest, listed in rows),
+        [("id", np.int64), ("fingerprint", np.uint32), ("listed", bool)],
+    )
+    indexed = resized(present, int(photos["id"].max(initial=0)) + 1)[photos["id"]]
+    outdated = photos["id"][~indexed].tolist()
+    if columns.rows:
+        known = photos[indexed]
+        same = columns["fingerprint"][known["id"]] == known["fingerprint"]
+        present[known["id"][same]] = False
+        listed = columns["origin"][known["id"]] != UNLISTED
+        outdated += known["id"][~same | (listed != known["listed"])].tolist()
+    return Differences(outdated, np.flatnonzero(present).tolist())
 
 
 def refresh(photo_ids: Iterable[int]) -> None:

@@ -1,10 +1,10 @@
 """Making the index and the features whole again: after a crash, damage, a restore or an upgrade."""
 
 import numpy as np
-from django.db.models import Exists, Min, OuterRef
+from django.db.models import Exists, Min, OuterRef, QuerySet
 
-from retrieval.library import catalogue, pipeline
-from retrieval.library.columns import Store, resized
+from retrieval.library import catalogue, pipeline, thumbnails
+from retrieval.library.columns import Store
 from retrieval.library.extraction import enqueue_files
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import Feature, File, Job, Photo
@@ -18,7 +18,7 @@ def catch_up(run: Run) -> None:
     for store in stores():
         run.beat()
         store.damaged_blocks(repair=True)
-    _reconcile_catalogue()
+    reconcile_catalogue()
     for table in pipeline.tables():
         ids = table.lacking()
         fill.enqueue_many(
@@ -26,7 +26,9 @@ def catch_up(run: Run) -> None:
             for start in range(0, len(ids), _FILL_JOB)
         )
     for extractor in pipeline.extractors():
-        enqueue_files(_files_lacking(extractor))
+        enqueue_files(files_lacking(extractor))
+    run.beat()
+    thumbnails.mend_recent()
     switch_versions.enqueue()
 
 
@@ -41,7 +43,7 @@ def fill(run: Run, table: str, photos: list[int]) -> None:
 def switch_versions(run: Run) -> None:
     """Once everything current is complete, let it serve and drop what it replaces."""
     tables, extractors = pipeline.tables(), pipeline.extractors()
-    if any(map(_files_lacking, extractors)) or any(table.lacking() for table in tables):
+    if any(map(files_lacking, extractors)) or any(table.lacking() for table in tables):
         return
     for contribution in pipeline.contributions.values():
         contribution.caught_up()
@@ -52,35 +54,43 @@ def switch_versions(run: Run) -> None:
         replaced = extractor.stored.filter(photo=OuterRef("photo"))
         older = Feature.objects.filter(name=extractor.name).exclude(version=extractor.version)
         older.filter(Exists(replaced)).delete()
+        # Those in an offline folder now count as not searched, until it is back.
+        _lacking(extractor).update(status=File.Status.PENDING)
+
+
+def has_gaps() -> bool:
+    """Whether the index has fewer rows than the database calls for."""
+    wanted = [(catalogue.store(), Photo.objects.count())]
+    wanted += [(table.store, table.source.stored.count()) for table in pipeline.tables()]
+    return any(np.count_nonzero(store.open().present) < rows for store, rows in wanted)
+
+
+def rebuild_if_lost() -> None:
+    """For commands that search: a deleted index must not pass for an empty library."""
+    if not catalogue.open_catalogue().rows and Photo.objects.exists():
+        reconcile_catalogue()
+    for table in pipeline.tables():
+        if not table.open().rows and table.source.stored.exists():
+            table.fill(table.lacking())
 
 
 def stores() -> list[Store]:
     return [Store(path) for path in sorted(pipeline.index_folder().glob("[!.]*/[!.]*"))]
 
 
-def _files_lacking(extractor: Extractor) -> list[int]:
+def _lacking(extractor: Extractor) -> QuerySet[File]:
+    seen = Exists(extractor.stored.filter(photo=OuterRef("photo")))
+    return File.objects.filter(~seen, status=File.Status.READY)
+
+
+def files_lacking(extractor: Extractor) -> list[int]:
     """One readable file for each photo that this extractor has not seen."""
-    files = File.objects.filter(status=File.Status.READY, folder__offline=False)
-    files = files.filter(~Exists(extractor.stored.filter(photo=OuterRef("photo"))))
+    files = _lacking(extractor).filter(folder__offline=False)
     return list(files.values("photo").annotate(first=Min("pk")).values_list("first", flat=True))
 
 
-def _reconcile_catalogue() -> None:
-    columns = catalogue.open_catalogue()
-    present = columns.present.copy()  # Read first: rows that arrive later are not ours to judge.
-    rows = Photo.objects.values_list("pk", "digest", "listed").iterator(chunk_size=50_000)
-    photos = np.fromiter(
-        ((pk, catalogue.fingerprint(digest), listed) for pk, digest, listed in rows),
-        [("id", np.int64), ("fingerprint", np.uint32), ("listed", bool)],
-    )
-    indexed = resized(present, int(photos["id"].max(initial=0)) + 1)[photos["id"]]
-    outdated = photos["id"][~indexed].tolist()
-    if columns.rows:
-        known = photos[indexed]
-        same = columns["fingerprint"][known["id"]] == known["fingerprint"]
-        present[known["id"][same]] = False
-        for store in stores():  # These rows are of photos that this database does not have.
-            store.clear(np.flatnonzero(present))
-        listed = columns["origin"][known["id"]] != catalogue.UNLISTED
-        outdated += known["id"][~same | (listed != known["listed"])].tolist()
-    catalogue.refresh(outdated)
+def reconcile_catalogue() -> None:
+    differences = catalogue.differences()
+    for store in stores():
+        store.clear(differences.foreign)
+    catalogue.refresh(differences.outdated)

@@ -95,7 +95,7 @@ class Store:
                 sizes[name] >= columns.rows * kind.itemsize for name, kind in columns.layout.items()
             ):
                 return columns
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             pass
         return Columns(self.folder)
 

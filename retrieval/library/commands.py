@@ -5,15 +5,18 @@ import signal
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn, TypeVar
 
+from django import db
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
-from django.db import DatabaseError
 from django.forms import BaseForm
 
 from retrieval.library import home
+from retrieval.library.catching_up import rebuild_if_lost
+from retrieval.library.checks import check_home
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import Orientation
 from retrieval.library.folders import resolve
+from retrieval.library.jobs import explain
 from retrieval.library.paths import legible
 
 AnyForm = TypeVar("AnyForm", bound=BaseForm)
@@ -25,6 +28,7 @@ class TesseraCommand(BaseCommand):
     A subclass implements `run`, which returns a JSON value, and `lines`, which words it.
     """
 
+    reads_index = True
     requires_system_checks = []
     suppressed_base_arguments = {
         "--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color",
@@ -47,17 +51,28 @@ class TesseraCommand(BaseCommand):
         return parser
 
     def handle(self, *args: Any, **options: Any) -> None:
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for stop in (signal.SIGINT, signal.SIGTERM):  # A script's `&` has SIGINT ignored.
+            signal.signal(stop, signal.default_int_handler)
         try:
             home.prepare()
+            if self.reads_index:
+                rebuild_if_lost()
             answer = self.run(**options)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
-        except (LibraryError, OSError, DatabaseError) as error:
-            raise CommandError(" ".join(legible(str(error)).splitlines())) from error
+        except (LibraryError, OSError, db.Error) as error:
+            raise CommandError(explain(error)) from error
         except KeyboardInterrupt:
             raise SystemExit(130) from None
-        if options["json"]:
+        self.answer(answer, as_json=options["json"])
+
+    def warn_of_set_up(self) -> None:
+        """The home's system checks alone: all of Django's would double the time to start."""
+        for warning in check_home():
+            self.stderr.write(legible(f"{warning.msg} {warning.hint}"))
+
+    def answer(self, answer: Any, as_json: bool) -> None:
+        if as_json:
             self.stdout.write(json.dumps(answer, allow_nan=False))
         else:
             for line in self.lines(answer):

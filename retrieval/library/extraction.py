@@ -1,29 +1,34 @@
 """From a file to a searchable photo: decode once, extract, store, index."""
 
 import hashlib
+import logging
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Exists, OuterRef
+from django.db import DatabaseError, transaction
+from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
 from retrieval.library import catalogue, pictures, pipeline
+from retrieval.library.describing import describe, describe_again
+from retrieval.library.errors import LibraryError
 from retrieval.library.jobs import MAX_ATTEMPTS, Run, task
-from retrieval.library.keywords import searchable
 from retrieval.library.models import Feature, File, Folder, Job, Photo
+from retrieval.library.paths import open_regular
 from retrieval.library.pipeline import Extractor
 
 if TYPE_CHECKING:
     from retrieval.vision.decoding import Picture
+    from retrieval.vision.metadata import Metadata
 
 BATCH = 32
+RETRY = -1  # As a file's time, it makes the next scan see a change.
 
-_DESCRIBED = ["name", "taken", "camera", "latitude", "longitude", "title", "keywords", "words"]
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,9 @@ class _Reading:
     digest: str = ""
     photo: Photo | None = None
     features: dict[Extractor, bytes] = field(default_factory=dict)
+    said: "Metadata | None" = None
     reason: str = ""
+    passing: bool = False  # The reason lies outside the file, which is worth another try.
 
 
 def enqueue_files(file_ids: Iterable[int]) -> None:
@@ -46,10 +53,10 @@ def enqueue_files(file_ids: Iterable[int]) -> None:
 
 
 @task(Job.Priority.BULK, patience=settings.FILE_PATIENCE)
-def extract(run: Run, files: list[int]) -> None:
+def extract(run: Run, files: list[int], suspect: bool = False) -> None:
     """Index a batch. After a crash its files are tried one by one, to find the one to blame."""
-    if run.job.attempts > 1 and len(files) > 1:
-        extract.enqueue_many({"files": [file]} for file in files)
+    if run.job.attempts > 1 and not suspect:
+        extract.enqueue_many({"files": [file], "suspect": True} for file in files)
     elif run.job.attempts == MAX_ATTEMPTS:
         reason = "Reading it crashed or hung a worker."
         _record([_Reading(file, reason=reason) for file in _wanted(files)])
@@ -61,7 +68,13 @@ def ingest(file_ids: Sequence[int], beat: Callable[[], None]) -> None:
     readings = []
     for file in _wanted(file_ids):
         beat()
-        readings.append(_read(file))
+        try:
+            readings.append(_read(file))
+        except (LibraryError, OSError, DatabaseError):  # The model, the disk or the database.
+            raise
+        except Exception:
+            log.exception("Extracting %s failed", file)
+            readings.append(_Reading(file, reason="It could not be analysed; the log says why."))
     _record(readings)
 
 
@@ -74,23 +87,26 @@ def _read(file: File) -> _Reading:
     from retrieval.vision.decoding import UnreadableError, decode
 
     try:
-        with Path(file.path).open("rb") as content:
+        with open_regular(file.path) as content:
+            opened = os.fstat(content.fileno())
             digest = hashlib.file_digest(content, "sha256").hexdigest()
             known = Photo.objects.filter(files__digest=digest).first()
             if known and not _lacking(known):
-                return _Reading(file, digest, _described(known, file))
+                return _Reading(file, digest, known)
             content.seek(0)
             picture = decode(content)
+            if os.fstat(content.fileno()).st_mtime_ns != opened.st_mtime_ns:
+                return _Reading(file, reason="It is still being written.", passing=True)
     except UnreadableError as error:
         return _Reading(file, reason=str(error))
     except OSError as error:
-        return _Reading(file, reason=f"It cannot be read: {error.strerror}.")
+        return _Reading(file, reason=f"It cannot be read: {error.strerror}.", passing=True)
     photo = (
         known or Photo.objects.filter(digest=picture.digest).first() or _new_photo(picture, file)
     )
     pictures.store_thumbnail(photo.digest, picture.image)
     features = {extractor: extractor.extract(picture.image) for extractor in _lacking(photo)}
-    return _Reading(file, digest, _described(photo, file, picture), features)
+    return _Reading(file, digest, photo, features, picture.metadata)
 
 
 def _lacking(photo: Photo) -> list[Extractor]:
@@ -100,26 +116,8 @@ def _lacking(photo: Photo) -> list[Extractor]:
 
 def _new_photo(picture: "Picture", file: File) -> Photo:
     origin = Photo.Origin.GENERATED if file.folder.kind == Folder.Kind.DEMO else Photo.Origin.FILE
-    return Photo(digest=picture.digest, origin=origin, width=picture.width, height=picture.height)
-
-
-def _described(photo: Photo, file: File, picture: "Picture | None" = None) -> Photo:
-    """Take over what the file says, keeping what only the photo's other files say."""
-    others = (
-        list(photo.files.filter(status=File.Status.READY).exclude(pk=file.pk)) if photo.pk else []
-    )
-    if picture:
-        said = picture.metadata
-        taken = said.taken and said.taken.replace(tzinfo=UTC)
-        for name in ("taken", "camera", "latitude", "longitude", "title"):
-            value = taken if name == "taken" else getattr(said, name)
-            if value not in (None, "") or not others:
-                setattr(photo, name, value)
-        photo.keywords = list(dict.fromkeys([*(photo.keywords if others else []), *said.keywords]))
-    names = [each.name for each in [*others, file]]
-    photo.name = names[0]
-    photo.words = searchable(*names, photo.title, *photo.keywords)
-    return photo
+    photo = Photo(digest=picture.digest, origin=origin, width=picture.width, height=picture.height)
+    return describe(photo, file, picture.metadata)
 
 
 def _record(readings: Sequence[_Reading]) -> None:
@@ -145,10 +143,10 @@ def _record(readings: Sequence[_Reading]) -> None:
             File.objects.filter(pk=each.file.pk).update(
                 status=File.Status.READY if each.photo else File.Status.FAILED,
                 reason=each.reason,
-                digest=each.digest,
-                photo=ids[each.photo.digest] if each.photo else None,
                 read_at=timezone.now(),
+                **_link(each, ids),
             )
+        _describe_known(readings, ids)
         # The old path of a file that was only moved is no loss to report.
         File.objects.filter(status=File.Status.MISSING, photo__in=ids.values()).delete()
         touched = {*ids.values(), *(each.file.photo_id for each in readings if each.file.photo_id)}
@@ -156,6 +154,21 @@ def _record(readings: Sequence[_Reading]) -> None:
     for table in pipeline.tables():
         table.write({photo: data for by, photo, data in features if by == table.source})
     catalogue.refresh(touched)
+
+
+def _describe_known(readings: Sequence[_Reading], ids: dict[str, int]) -> None:
+    """Photos that were there before, or that another file brought at the same time."""
+    counts = File.objects.filter(photo__in=ids.values()).values("photo").annotate(n=Count("pk"))
+    shared = set(counts.filter(n__gt=1).values_list("photo", flat=True))
+    for each in readings:
+        if each.photo and (each.photo.pk or ids[each.photo.digest] in shared):
+            describe_again(ids[each.photo.digest], each.file, each.said)
+
+
+def _link(reading: _Reading, ids: dict[str, int]) -> dict[str, object]:
+    if reading.passing:  # Whatever photo it held stays searchable meanwhile.
+        return {"modified_ns": RETRY}
+    return {"digest": reading.digest, "photo": ids[reading.photo.digest] if reading.photo else None}
 
 
 def _same_version(file: File, current: dict[int, File]) -> bool:
@@ -166,7 +179,7 @@ def _same_version(file: File, current: dict[int, File]) -> bool:
 
 def _save_photos(photos: Sequence[Photo]) -> dict[str, int]:
     """Ids by digest. Another worker may be saving the same picture from another file."""
-    Photo.objects.bulk_update([photo for photo in photos if photo.pk], _DESCRIBED)
+    photos = sorted(photos, key=lambda photo: photo.digest)  # One order, so no deadlock.
     Photo.objects.bulk_create([photo for photo in photos if not photo.pk], ignore_conflicts=True)
     saved = Photo.objects.filter(digest__in=[photo.digest for photo in photos])
     return dict(saved.values_list("digest", "pk"))

@@ -85,7 +85,8 @@ def _conditions(filters: Filters, columns: Columns) -> list[NDArray[np.bool_]]:
     if filters.min_size:
         conditions.append((width >= filters.min_size) | (height >= filters.min_size))
     if filters.folder:
-        files = File.objects.filter(below(filters.folder), status=File.Status.READY)
+        files = File.objects.filter(below(filters.folder), photo__isnull=False)
+        files = files.exclude(status=File.Status.MISSING)
         conditions.append(_mask_of(files.values_list("photo", flat=True), columns.rows))
     if filters.keyword:
         words = words_of(filters.keyword)

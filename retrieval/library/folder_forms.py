@@ -1,7 +1,10 @@
+from collections.abc import Callable
+
 from django import forms
 
 from retrieval.library.errors import LibraryError
-from retrieval.library.folders import add_folder
+from retrieval.library.folders import add_folder, relocate
+from retrieval.library.jobs import explain
 from retrieval.library.models import Folder
 
 
@@ -22,8 +25,14 @@ class FolderForm(forms.Form):
 
     def add(self) -> Folder | None:
         """The folder, now queued for a scan; or None, with the reason at the field."""
+        return self._apply(add_folder)
+
+    def relocate(self, folder: Folder) -> Folder | None:
+        return self._apply(lambda path: relocate(folder, path))
+
+    def _apply(self, change: Callable[[str], Folder]) -> Folder | None:
         try:
-            return add_folder(self.cleaned_data["path"]) if self.is_valid() else None
+            return change(self.cleaned_data["path"]) if self.is_valid() else None
         except (LibraryError, OSError) as error:
-            self.add_error("path", str(error))
+            self.add_error("path", explain(error))
             return None

@@ -7,37 +7,91 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import ProtectedError, QuerySet
+from django.db.models import ProtectedError, Q, QuerySet, RestrictedError, Sum
+from django.template.defaultfilters import filesizeformat, pluralize
 
 from retrieval.library import catalogue
+from retrieval.library.catching_up import stores
 from retrieval.library.errors import LibraryError
 from retrieval.library.extraction import relist
 from retrieval.library.models import File, Folder, Photo
 from retrieval.library.paths import below, legible
 from retrieval.library.pictures import thumbnail_path
-from retrieval.library.scanning import scan
+from retrieval.library.scanning import folder_lock, scan
+from retrieval.library.walking import reaches
 
 
 def resolve(path: str | Path) -> Path:
-    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111 (Path's raises on an unknown user)
+    if not os.fspath(path):  # An unset shell variable, which must not mean the current folder.
+        raise LibraryError("The name of a file or folder is empty.")
+    # Path's own methods raise on an unknown user and on a loop of links.
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111
 
 
 def add_folder(path: str | Path) -> Folder:
     """Queue a scan of this folder, or of the known folder that contains it."""
     path = resolve(path)
-    folder = Folder.objects.filter(path__in=[path, *path.parents]).first()
+    around = Folder.objects.filter(path__in=[path, *path.parents]).order_by("-path")
+    folder = next((each for each in around if reaches(each.path, path)), None)
     if not path.is_dir() and (folder is None or Path(folder.path) != path):
         raise LibraryError(f"{legible(path)} is not a folder.")
     if folder is None:
-        if path.is_relative_to(settings.HOME):
-            raise LibraryError(f"{legible(path)} is inside Tessera's own home.")
+        _refuse_home(path)
         with transaction.atomic():
             folder, _ = Folder.objects.get_or_create(path=path)
-            inner = Folder.objects.filter(below(path), kind=Folder.Kind.ORIGINALS)
+            within = Folder.objects.filter(below(path), kind=Folder.Kind.ORIGINALS)
+            inner = within.filter(pk__in=[f.pk for f in within if reaches(path, Path(f.path))])
             File.objects.filter(folder__in=inner).update(folder=folder)
             inner.delete()
     scan.enqueue(folder=folder.pk)
     return folder
+
+
+def _refuse_home(path: Path) -> None:
+    if path.is_relative_to(settings.HOME):
+        raise LibraryError(f"{legible(path)} is inside Tessera's own home.")
+
+
+def relocate(folder: Folder, path: str | Path) -> Folder:
+    """Point a folder at the place where its files are now, without reading them again."""
+    path = resolve(path)
+    if folder.kind != Folder.Kind.ORIGINALS:
+        raise LibraryError(f"{folder} moves with Tessera's home.")
+    if not path.is_dir():
+        raise LibraryError(f"{legible(path)} is not a folder.")
+    _refuse_home(path)
+    if other := Folder.objects.filter(below(path) | Q(path__in=[path, *path.parents])).first():
+        raise LibraryError(f"{legible(path)} overlaps {other}, which the library already has.")
+    files = folder.files.exclude(status=File.Status.MISSING)
+    sample = [Path(_moved(file.path, folder, path)) for file in files[:1000]]
+    if sample and not any(map(Path.exists, sample)):
+        raise LibraryError(
+            f"The files of {folder} are not there: there is no {legible(sample[0])}."
+        )
+    _repoint(folder, path)
+    scan.enqueue(folder=folder.pk)
+    return folder
+
+
+def follow_home() -> None:
+    """Uploads and demo photos move with the home, when it is copied or restored elsewhere."""
+    for folder in Folder.objects.exclude(kind=Folder.Kind.ORIGINALS):
+        if Path(folder.path) != (path := settings.HOME / folder.kind):
+            _repoint(folder, path)
+
+
+def _repoint(folder: Folder, path: Path) -> None:
+    with folder_lock(folder.pk), transaction.atomic():
+        files = list(folder.files.only("path", "folder"))
+        for file in files:
+            file.path = _moved(file.path, folder, path)
+        File.objects.bulk_update(files, ["path"], batch_size=500)
+        folder.path = str(path)
+        folder.save(update_fields=["path"])
+
+
+def _moved(file: str, folder: Folder, path: Path) -> str:
+    return str(path / Path(file).relative_to(folder.path))
 
 
 def own_folder(kind: Folder.Kind) -> Folder:
@@ -47,14 +101,34 @@ def own_folder(kind: Folder.Kind) -> Folder:
     return Folder.objects.get_or_create(kind=kind, defaults={"path": path})[0]
 
 
+def removal(folder: Folder) -> list[str]:
+    """What removing a folder would do, in sentences."""
+    present = File.objects.exclude(status=File.Status.MISSING)
+    here = present.filter(folder=folder)
+    elsewhere = present.exclude(folder=folder).exclude(photo=None).values("photo")
+    photos = Photo.objects.filter(pk__in=here.values("photo")).exclude(pk__in=elsewhere).count()
+    files, size = here.count(), here.aggregate(size=Sum("size", default=0))["size"]
+    return [
+        f"The library loses {files:,} file{pluralize(files)}, and searches lose "
+        f"{photos:,} photo{pluralize(photos)} that no other folder holds.",
+        "Their generated labels go too."
+        if folder.kind == Folder.Kind.DEMO
+        else "Labels and study answers are kept, and come back with the photos.",
+        "Nothing in the folder itself is touched."
+        if folder.kind == Folder.Kind.ORIGINALS
+        else f"Tessera’s copies of these files ({filesizeformat(size)}) are deleted for good.",
+    ]
+
+
 def remove_folder(folder: Folder) -> None:
     """Take its photos out of the results. Originals and labels stay; generated photos do not."""
     photos = set(folder.files.exclude(photo=None).values_list("photo", flat=True))
-    with transaction.atomic():
+    with folder_lock(folder.pk), transaction.atomic():
         folder.delete()
         relist(photos)
         if folder.kind == Folder.Kind.DEMO:
-            delete_unless_protected(Photo.objects.filter(origin=Photo.Origin.GENERATED))
+            generated = Photo.objects.filter(origin=Photo.Origin.GENERATED)
+            delete_unless_protected(generated.filter(listed=False))
     catalogue.refresh(photos)
     if folder.kind != Folder.Kind.ORIGINALS:
         shutil.rmtree(folder.path, ignore_errors=True)
@@ -62,7 +136,12 @@ def remove_folder(folder: Folder) -> None:
 
 def delete_unless_protected(photos: QuerySet[Photo]) -> None:
     """A photo that a study depends on stays, unlisted."""
+    rows = []
     for photo in photos:
-        with suppress(ProtectedError):
+        with suppress(ProtectedError, RestrictedError):
+            row = photo.pk
             photo.delete()
+            rows.append(row)
             thumbnail_path(photo.digest).unlink(missing_ok=True)
+    for store in stores():
+        store.clear(rows)

@@ -1,5 +1,6 @@
 """Indexing as a whole: starting it, watching it, and saying what came of it."""
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,13 +13,14 @@ from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from retrieval.library import jobs
-from retrieval.library.catching_up import catch_up
+from retrieval.library.catching_up import catch_up, has_gaps
 from retrieval.library.extraction import enqueue_files, extract
 from retrieval.library.folders import add_folder
 from retrieval.library.models import File, Folder, Job
 from retrieval.library.paths import below
-from retrieval.library.scanning import scan
+from retrieval.library.scanning import rescan_when_due, scan
 
+RETRY_AFTER = timedelta(minutes=1)  # Indexing that stopped short, as on a full disk.
 UNUSABLE = (File.Status.FAILED, File.Status.UNSUPPORTED)
 
 
@@ -41,12 +43,34 @@ class Progress:
 
 def begin(paths: Iterable[str | Path] = ()) -> None:
     """Queue a scan of these folders, or of all if none are given, and mend the index."""
+    jobs.recover()
     with transaction.atomic():
         _failed_jobs().delete()
+        plans = Job.objects.filter(state=Job.State.WAITING, priority__in=jobs.LIGHT)
+        plans.update(attempts=0)  # Earlier runs that were killed are not held against this one.
         if not [add_folder(path) for path in paths]:
             for folder in Folder.objects.values_list("pk", flat=True):
                 scan.enqueue(folder=folder)
         catch_up.enqueue()
+
+
+class Upkeep:
+    """What a supervisor does between ticks, so that nobody has to run `index`."""
+
+    def __init__(self) -> None:
+        self._next_audit = 0.0
+
+    def __call__(self) -> None:
+        rescan_when_due()
+        if (started := time.monotonic()) < self._next_audit or jobs.indexing_jobs().exists():
+            return
+        if failed := _failed_jobs().order_by("finished_at").last():
+            if failed.finished_at and failed.finished_at < timezone.now() - RETRY_AFTER:
+                begin()
+        elif has_gaps():
+            catch_up.enqueue()
+        # However large the library, counting it takes a hundredth of the time at most.
+        self._next_audit = started + max(5, 100 * (time.monotonic() - started))
 
 
 def retry(files: QuerySet[File]) -> None:

@@ -10,13 +10,17 @@ Arguments and the result are JSON. A task may be cut off and run again, so it mu
 
 import faulthandler
 import logging
+import os
 import sys
-from collections.abc import Callable, Iterable, Mapping
+import time
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from celery import current_app, shared_task
+from django import db
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -27,8 +31,11 @@ from kombu.exceptions import OperationalError
 from retrieval.library import presence
 from retrieval.library.errors import LibraryError
 from retrieval.library.models import Job
+from retrieval.library.paths import legible
 
 MAX_ATTEMPTS = 3
+CANNOT_WORK = os.EX_TEMPFAIL  # A worker's exit status when the fault is not its job's.
+LIGHT = (Job.Priority.PLANNING, Job.Priority.LAST)
 
 log = logging.getLogger(__name__)
 
@@ -114,8 +121,8 @@ def _next_job() -> Job | None:
     return None if held_back or is_paused() else job
 
 
-def _claim(holder: str) -> Job | None:
-    while job := _next_job():
+def _claim(holder: str, priorities: Collection[int]) -> Job | None:
+    while (job := _next_job()) and job.priority in priorities:
         unclaimed = Job.objects.filter(pk=job.pk, state=Job.State.WAITING, attempts=job.attempts)
         job.attempts += 1
         if unclaimed.update(state=Job.State.RUNNING, holder=holder, attempts=job.attempts):
@@ -137,24 +144,57 @@ def _run(job: Job) -> None:
         else:
             row.delete()
     except Exception as error:
-        if not isinstance(error, LibraryError):
+        if isinstance(error, db.OperationalError | db.InterfaceError):
+            raise  # Locked, full or restarting: the job is not at fault, and will be run again.
+        if not isinstance(error, LibraryError | OSError):
             log.exception("%s failed", job.task)
-        row.update(
-            state=Job.State.FAILED, error=str(error) or repr(error), finished_at=timezone.now()
-        )
+        row.update(state=Job.State.FAILED, error=explain(error), finished_at=timezone.now())
     finally:
         faulthandler.cancel_dump_traceback_later()
 
 
-def drain(holder: str) -> None:
+def explain(error: Exception) -> str:
+    """One line for users."""
+    match error:
+        case OSError(strerror=str(cause), filename=str(path)):
+            text = f"{path}: {cause}."
+        case OSError(strerror=str(cause)):
+            text = f"{cause}."
+        case LibraryError() | OSError():
+            text = str(error)
+        case db.Error():
+            text = f"The database cannot be used: {error}"
+        case _:
+            text = "It met a fault in Tessera. The log has the details."
+    return " ".join(line.strip() for line in legible(text).replace("\0", "").splitlines())
+
+
+def drain(holder: str, priorities: Collection[int] = Job.Priority.values) -> None:
     """Run jobs, most urgent first, until none can start."""
-    while job := _claim(holder):
+    while job := _claim(holder, priorities):
         _run(job)
+
+
+def plan_here() -> None:
+    """Run scans and audits in this process: if nothing has changed, no worker need start."""
+    if (job := _next_job()) and job.priority in LIGHT:
+        with presence.as_guest() as holder:
+            try:
+                drain(holder, LIGHT)
+            except KeyboardInterrupt:
+                release([holder])
+                raise
 
 
 @shared_task(bind=True, name="tessera.work")
 def work(self: Any) -> None:
-    drain(self.request.hostname.partition("@")[2])
+    try:
+        drain(self.request.hostname.partition("@")[2])
+    except Exception as error:
+        try:
+            log.error("%s", explain(error))
+        finally:
+            os._exit(CANNOT_WORK)  # The one way to give up a lease without the database.
 
 
 def check_broker() -> None:
@@ -167,24 +207,34 @@ def check_broker() -> None:
 
 def wake(workers: int) -> None:
     try:
-        for _ in range(workers):
-            work.apply_async(retry=False)
+        # A connection of its own, as a kept one would not notice that the broker was wiped.
+        with current_app.connection_for_write() as broker:
+            broker.ensure_connection(max_retries=0)
+            for _ in range(workers):
+                work.apply_async(connection=broker, retry=False)
     except Exception as error:  # The job is safe in the database, and supervisors keep trying.
-        log.warning("The broker cannot be reached: %s", error)
+        _warn_once(f"The broker cannot be reached: {error}".splitlines()[0], time.time() // 60)
+
+
+@lru_cache(maxsize=1)
+def _warn_once(message: str, minute: float) -> None:
+    log.warning("%s", message)
 
 
 def wake_idle_workers() -> None:
     if (workers := presence.live_workers()) and _next_job():
         busy = Job.objects.filter(state=Job.State.RUNNING).values_list("holder", flat=True)
-        wake(len(workers - set(busy)))
+        if idle := workers - set(busy):
+            wake(len(idle))
 
 
-def recover() -> None:
-    """Queue again the jobs whose worker has died."""
+def recover() -> int:
+    """Queue again the jobs whose worker has died, and count them."""
     running = Job.objects.filter(state=Job.State.RUNNING)
     holders = set(running.values_list("holder", flat=True))
-    if dead := holders - presence.live_workers():
-        running.filter(holder__in=dead).update(state=Job.State.WAITING, holder="")
+    if dead := holders - presence.live_holders():
+        return running.filter(holder__in=dead).update(state=Job.State.WAITING, holder="")
+    return 0
 
 
 def release(holders: Iterable[str]) -> None:

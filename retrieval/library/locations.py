@@ -12,7 +12,7 @@ _BATCH = 20_000
 def locations(photo_ids: Iterable[int], folder: Path | None = None) -> dict[int, str]:
     """One absolute path per photo, inside `folder` if given; for an imported record, its link."""
     ids = list(photo_ids)
-    files = File.objects.exclude(status=File.Status.MISSING).order_by("-pk")
+    files = File.objects.exclude(status=File.Status.MISSING).order_by("-folder__offline", "-pk")
     files = files.filter(below(folder)) if folder else files
     found: dict[int, str] = {}
     for start in range(0, len(ids), _BATCH):

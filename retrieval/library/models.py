@@ -18,7 +18,9 @@ class Folder(models.Model):
     kind = models.CharField(max_length=10, choices=Kind, default=Kind.ORIGINALS)
     offline = models.BooleanField(default=False)
     problem = models.TextField(blank=True)
+    mounts = models.JSONField(default=list, blank=True)  # Drives seen below it; see `scanning`.
     scanned_at = models.DateTimeField(null=True, blank=True)
+    next_scan_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return legible(self.path) if self.kind == self.Kind.ORIGINALS else self.get_kind_display()

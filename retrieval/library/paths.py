@@ -1,9 +1,11 @@
 """File names as the operating system has them: any bytes, compared exactly."""
 
+import errno
 import os
+import stat
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from django.db import models
 
@@ -28,6 +30,13 @@ def below(folder: str | Path, field: str = "path") -> models.Q:
 def legible(path: str | Path) -> str:
     """The path for people to read: bytes that are not UTF-8 become �."""
     return os.fsencode(path).decode(errors="replace")
+
+
+def open_regular(path: str) -> BinaryIO:
+    """Open for reading. A pipe or device put in a photo's place would block for ever."""
+    if not stat.S_ISREG(Path(path).stat().st_mode):
+        raise OSError(errno.EINVAL, "Not a regular file", path)
+    return Path(path).open("rb")
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -1,6 +1,8 @@
 """Thumbnails, which are stored, and previews, which are made on demand. Neither has metadata."""
 
 import io
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 THUMBNAIL_SIDE = 360
 THUMBNAIL_BYTES = 20_000
+_INDEXED_SIDE = 500  # What indexing makes thumbnails from, so a remade one is the same.
 PREVIEW_SIDE = 1600
 PREVIEWS_CACHED = 2000
 
@@ -30,7 +33,20 @@ def kept_path(digest: str) -> Path:
 def _jpeg(image: "Image", quality: int) -> bytes:
     buffer = io.BytesIO()
     image.save(buffer, "JPEG", quality=quality, comment=b"", xmp=b"")
-    return buffer.getvalue()
+    return _sealed(buffer.getvalue()[:-2])
+
+
+def _sealed(body: bytes) -> bytes:
+    """End a JPEG with a comment that holds its checksum, as damage inside one decodes silently."""
+    return body + b"\xff\xfe\x00\x0a" + b"%08x" % zlib.crc32(body) + b"\xff\xd9"
+
+
+def read_if_whole(path: Path) -> bytes | None:
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        return None
+    return content if content == _sealed(content[: -len(_sealed(b""))]) else None
 
 
 def store_thumbnail(digest: str, image: "Image") -> None:
@@ -68,25 +84,21 @@ def read_original(photo: Photo, longest: int) -> "Image | None":
 def thumbnail(digest: str) -> bytes | None:
     """The stored thumbnail, made again from the original if it is lost or damaged."""
     path = thumbnail_path(digest)
-    if path.exists() and is_whole(content := path.read_bytes()):
+    if content := read_if_whole(path):
         return content
     photo = Photo.objects.filter(digest=digest).first()
-    if photo is None or (image := read_original(photo, THUMBNAIL_SIDE)) is None:
+    if photo is None or (image := read_original(photo, _INDEXED_SIDE)) is None:
         return None
     store_thumbnail(digest, image)
     return path.read_bytes()
-
-
-def is_whole(jpeg: bytes) -> bool:
-    return jpeg.startswith(b"\xff\xd8") and jpeg.endswith(b"\xff\xd9")
 
 
 def preview(photo: Photo) -> bytes | None:
     """The photo at screen size; None if it was not kept and no original can be read."""
     cached = settings.HOME / "previews" / f"{photo.digest}.jpg"
     for path in (kept_path(photo.digest), cached):
-        if path.exists():
-            return path.read_bytes()
+        if content := read_if_whole(path):
+            return content
     if (image := read_original(photo, PREVIEW_SIDE)) is None:
         return None
     content = _jpeg(image, 85)
@@ -97,8 +109,10 @@ def preview(photo: Photo) -> bytes | None:
 
 def _trim(cache: Path) -> None:
     if len(paths := list(cache.glob("*.jpg"))) > PREVIEWS_CACHED:
-        for path in sorted(paths, key=lambda path: path.stat().st_mtime)[: PREVIEWS_CACHED // 4]:
-            path.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):  # Another request is trimming it.
+            paths.sort(key=lambda path: path.stat().st_mtime)
+            for path in paths[: PREVIEWS_CACHED // 4]:
+                path.unlink()
 
 
 @task(Job.Priority.BULK)
@@ -106,5 +120,6 @@ def keep_previews(run: Run, photos: list[int]) -> None:
     """Keep these photos viewable for good, whatever becomes of their files."""
     for photo in Photo.objects.filter(pk__in=photos):
         run.beat()
-        if not kept_path(photo.digest).exists() and (image := read_original(photo, PREVIEW_SIDE)):
-            write_atomically(kept_path(photo.digest), _jpeg(image, 85))
+        path = kept_path(photo.digest)
+        if not read_if_whole(path) and (image := read_original(photo, PREVIEW_SIDE)):
+            write_atomically(path, _jpeg(image, 85))

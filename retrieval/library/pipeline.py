@@ -59,8 +59,9 @@ class Table:
 
     def open(self) -> Columns:
         """The columns that serve searches: an older version's until this one is complete."""
-        older = (store.open() for store in self.older_stores)
-        return next((columns for columns in older if columns.rows), None) or self.store.open()
+        older = [columns for store in self.older_stores if (columns := store.open()).rows]
+        # Of two, one was overtaken by this version before it was complete.
+        return max(older, key=lambda columns: columns.rows) if older else self.store.open()
 
     def write(self, features: Mapping[int, bytes]) -> None:
         if ids := sorted(features):

@@ -8,10 +8,13 @@ import fcntl
 import os
 import secrets
 import socket
-from functools import cache
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
+
+_GUEST = ".guest"
 
 
 def _folder() -> Path:
@@ -22,16 +25,31 @@ def new_name() -> str:
     return f"{socket.gethostname()[:60]}-{secrets.token_hex(6)}"
 
 
-@cache
-def announce(name: str) -> None:
-    """Count this process as the live worker `name` until it ends."""
+def announce(name: str) -> int:
+    """Count this process as the live worker `name`, until it ends or closes the descriptor."""
     _folder().mkdir(exist_ok=True)
     draft = _folder() / f".{name}"  # Locked before it can be seen, or it would pass for dead.
-    fcntl.flock(os.open(draft, os.O_RDWR | os.O_CREAT, 0o600), fcntl.LOCK_EX)
+    descriptor = os.open(draft, os.O_RDWR | os.O_CREAT, 0o600)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
     draft.rename(_folder() / name)
+    return descriptor
+
+
+@contextmanager
+def as_guest() -> Iterator[str]:
+    """A name under which a command may hold jobs, though it takes no messages."""
+    descriptor = announce(name := new_name() + _GUEST)
+    try:
+        yield name
+    finally:
+        os.close(descriptor)
 
 
 def live_workers() -> set[str]:
+    return {name for name in live_holders() if not name.endswith(_GUEST)}
+
+
+def live_holders() -> set[str]:
     return {path.name for path in _folder().glob("[!.]*") if _is_held(path)}
 
 

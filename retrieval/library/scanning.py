@@ -1,12 +1,16 @@
 """Bringing the database's list of files in line with a folder."""
 
 import os
+import time
+from collections.abc import Collection
 from datetime import timedelta
+from pathlib import Path
+from urllib.parse import quote, unquote
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
+from filelock import FileLock
 
 from retrieval.library import catalogue
 from retrieval.library.extraction import enqueue_files, relist
@@ -16,49 +20,89 @@ from retrieval.library.paths import legible
 from retrieval.library.walking import Listing, walk
 from retrieval.vision.formats import VIDEO_SUFFIXES
 
+SETTLING = timedelta(seconds=30)  # A file this fresh may still be being copied.
 _BATCH = 5000
+_PROBLEMS_SHOWN = 20
+
+
+def folder_lock(folder: int) -> FileLock:
+    """Held from listing to recording, or an older listing could overrule a newer one."""
+    return FileLock(settings.HOME / "locks" / f"folder-{folder}")
 
 
 @task(Job.Priority.PLANNING)
 def scan(run: Run, folder: int) -> None:
-    root = Folder.objects.filter(pk=folder).first()
-    if root is None:
-        return
-    listing = walk(root.path, settings.HOME, run.beat)
+    with folder_lock(folder):
+        if root := Folder.objects.filter(pk=folder).first():
+            _scan(root, run)
+
+
+def _scan(root: Folder, run: Run) -> None:
+    # Read before the walk, so that an upload which arrives during it does not pass for gone.
+    files = root.files.exclude(status=File.Status.MISSING).values_list(
+        "path", "size", "modified_ns"
+    )
+    known = {row[0]: row[1:] for row in files}
+    others = Folder.objects.exclude(pk=root.pk).values_list("path", flat=True)
+    avoid = [*others, settings.HOME] if root.kind == Folder.Kind.ORIGINALS else []
+    listing = walk(root.path, avoid, run.beat)
+
+    new = {path: state for path, state in listing.files.items() if known.get(path) != state}
+    absent = known.keys() - listing.files.keys()
     # An unmounted drive looks like an empty folder, and must not cost its photos.
-    offline = not listing.files and root.files.exclude(status=File.Status.MISSING).exists()
+    offline = bool(absent) and not listing.files
+    away = _drives_away(root, listing, absent)
+    problems = listing.unreadable | dict.fromkeys(away, "It is offline; its photos stay searchable")
     if not offline:
-        _record(root, listing)
-    problems = [f"{legible(path)}: {reason}" for path, reason in listing.unreadable.items()]
-    Folder.objects.filter(pk=folder).update(
-        offline=offline, problem="\n".join(problems[:20]), scanned_at=timezone.now()
+        unseen = tuple(path + os.sep for path in problems)
+        _forget([path for path in absent if not (path + os.sep).startswith(unseen)])
+        note_files(root, new)
+        enqueue_files(root.files.filter(status=File.Status.PENDING).values_list("pk", flat=True))
+
+    now = time.time()
+    copying = any(abs(now - moment / 1e9) < SETTLING.seconds for _, moment in new.values())
+    interval = timedelta(minutes=settings.RESCAN_MINUTES)
+    lines = [f"{legible(path)}: {reason}." for path, reason in sorted(problems.items())]
+    Folder.objects.filter(pk=root.pk).update(
+        offline=offline,
+        problem="\n".join(lines[:_PROBLEMS_SHOWN]),
+        mounts=sorted(_stored(root, path) for path in listing.mounts | away),
+        scanned_at=timezone.now(),
+        next_scan_at=timezone.now() + (min(SETTLING, interval) if copying else interval),
     )
 
 
-def _record(root: Folder, listing: Listing) -> None:
-    new = dict(listing.files)
-    unreadable = tuple(folder + os.sep for folder in listing.unreadable)
-    gone = {}
-    known = root.files.values_list("path", "size", "modified_ns", "status", "pk", "photo")
-    for path, size, modified_ns, status, pk, photo in known:
-        if status == File.Status.MISSING:
-            continue
-        if path not in new:
-            if not path.startswith(unreadable):
-                gone[pk] = photo
-        elif new[path] == (size, modified_ns):
-            del new[path]
-    photos = {photo for photo in gone.values() if photo}
-    with transaction.atomic():
-        ids = list(gone)
-        for start in range(0, len(ids), _BATCH):
-            files = File.objects.filter(pk__in=ids[start : start + _BATCH])
+def _drives_away(root: Folder, listing: Listing, absent: Collection[str]) -> set[str]:
+    """Inner mount points and links that held photos, and now lead nowhere."""
+    mounted = {
+        str(Path(root.path, unquote(text, errors="surrogateescape"))) for text in root.mounts
+    }
+    return {
+        place
+        for place in listing.dangling | (mounted - listing.mounts)
+        if _holds(place, absent) and not _holds(place, listing.files)
+    }
+
+
+def _holds(folder: str, paths: Collection[str]) -> bool:
+    return any(path.startswith(folder + os.sep) for path in paths)
+
+
+def _stored(root: Folder, path: str) -> str:
+    """Relative, to outlive a move of the root; quoted, as JSON columns take only Unicode."""
+    return quote(os.path.relpath(path, root.path), errors="surrogateescape")
+
+
+def _forget(paths: list[str]) -> None:
+    """A file that held a photo is remembered, so that the photo is recognised if it turns up."""
+    for start in range(0, len(paths), _BATCH):
+        files = File.objects.filter(path__in=paths[start : start + _BATCH])
+        with transaction.atomic():
             files.filter(photo=None).delete()
-            files.update(status=File.Status.MISSING)
-        relist(photos)
-    catalogue.refresh(photos)
-    note_files(root, new)
-    enqueue_files(root.files.filter(status=File.Status.PENDING).values_list("pk", flat=True))
+            files.update(status=File.Status.MISSING, reason="")
+            photos = set(files.values_list("photo", flat=True))
+            relist(photos)
+        catalogue.refresh(photos)
 
 
 def note_files(root: Folder, found: dict[str, tuple[int, int]]) -> None:
@@ -81,8 +125,9 @@ def _file(root: Folder, path: str, size: int, modified_ns: int) -> File:
 
 
 def rescan_when_due() -> None:
-    limit = timezone.now() - timedelta(minutes=settings.RESCAN_MINUTES)
-    due = Folder.objects.filter(Q(scanned_at__lt=limit), kind=Folder.Kind.ORIGINALS)
+    now = timezone.now()
+    due = Folder.objects.filter(next_scan_at__lt=now, kind=Folder.Kind.ORIGINALS)
+    later = now + timedelta(minutes=settings.RESCAN_MINUTES)
     for folder in due.values_list("pk", flat=True):
-        if due.filter(pk=folder).update(scanned_at=timezone.now()):  # One supervisor wins.
+        if due.filter(pk=folder).update(next_scan_at=later):  # One supervisor wins.
             scan.enqueue(folder=folder)

@@ -11,14 +11,16 @@ from contextlib import ExitStack, contextmanager
 from typing import Self
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from tqdm import tqdm
 
-from retrieval.library import jobs, presence
+from retrieval.library import indexing, jobs, presence
+from retrieval.library.catching_up import catch_up
 from retrieval.library.errors import LibraryError
 from retrieval.library.models import Job
 
 TICK = 0.5
+FALSE_STARTS = 3  # For each worker, before a command that waits for them gives up.
 
 # A worker is one core's worth: libraries that start threads of their own only fight each other.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -44,6 +46,16 @@ class Child:
     def alive(self) -> bool:
         return self.process.poll() is None
 
+    @property
+    def frozen(self) -> bool:
+        """Stopped by a signal, which also stops its watchdog while it keeps its lease."""
+        if not hasattr(os, "waitid"):
+            return False
+        try:
+            return bool(os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WNOHANG))
+        except ChildProcessError:
+            return False
+
     def stop(self) -> None:
         """Every process is built to survive a kill, so there is no second, gentler way out."""
         self.process.kill()
@@ -64,13 +76,15 @@ class Supervisor:
     """Keeps Celery workers, and any other commands given, running for the length of a `with`."""
 
     def __init__(self, workers: int, others: Sequence[Sequence[str]] = ()) -> None:
+        jobs.check_broker()
         self.workers = {
             name: _worker(name) for name in (presence.new_name() for _ in range(workers))
         }
         self.others = [Child(*command) for command in others]
+        self.false_starts = 0
 
     def __enter__(self) -> Self:
-        jobs.recover()
+        _recover()
         jobs.wake(len(self.workers))
         return self
 
@@ -81,30 +95,44 @@ class Supervisor:
 
     def tend(self) -> None:
         for name, worker in list(self.workers.items()):
-            if not worker.alive:
-                log.warning(
-                    "A worker ended with status %s; starting another.", worker.process.returncode
-                )
-                self.workers.pop(name).stop()
-                successor = presence.new_name()
-                self.workers[successor] = _worker(successor)
+            if not worker.alive or worker.frozen:
+                self._replace(name)
         for index, child in enumerate(self.others):
             if not child.alive:
                 log.warning("`%s` ended; starting it again.", child.command[0])
                 child.stop()
                 self.others[index] = Child(*child.command)
-        jobs.recover()
+        _recover()
         jobs.wake_idle_workers()
+
+    def _replace(self, name: str) -> None:
+        worker = self.workers[name]
+        worker.stop()
+        status = worker.process.returncode
+        idle = not Job.objects.filter(state=Job.State.RUNNING, holder=name).exists()
+        if status == jobs.CANNOT_WORK:
+            jobs.release([name])
+        self.false_starts += status == jobs.CANNOT_WORK or (idle and status > 0)
+        log.warning("A worker ended with status %s; starting another.", status)
+        del self.workers[name]
+        successor = presence.new_name()
+        self.workers[successor] = _worker(successor)
 
     def run_forever(self, routine: Callable[[], None]) -> None:
         while True:
             try:
                 self.tend()
                 routine()
-            except (DatabaseError, OSError) as error:  # A full disk or a restarting database.
-                log.warning("Will try again: %s", error)
+            except (Error, OSError) as error:  # A full disk or a restarting database.
+                log.warning("%s Trying again.", jobs.explain(error))
                 connection.close()
+                time.sleep(4 * TICK)
             time.sleep(TICK)
+
+
+def _recover() -> None:
+    if jobs.recover():  # The worker may have died between the database and the index.
+        catch_up.enqueue()
 
 
 def _worker(name: str) -> Child:
@@ -129,7 +157,26 @@ def work_until(progress: Callable[[], float | None], title: str) -> None:
             if supervisor and time.monotonic() - tended > TICK:
                 supervisor.tend()
                 tended = time.monotonic()
+                if supervisor.false_starts > FALSE_STARTS * len(supervisor.workers):
+                    raise LibraryError("The workers cannot run; their messages are above.")
             time.sleep(0.1)
+
+
+def finish_indexing(title: str) -> None:
+    """Wait for all that is queued, even if it was paused; raise if it stopped short."""
+    most = 0
+
+    def progress() -> float | None:
+        nonlocal most
+        jobs.plan_here()
+        left = jobs.indexing_jobs().count()
+        most = max(most, left)
+        return 1 - left / most if left else None
+
+    jobs.resume()
+    work_until(progress, title)
+    if error := indexing.failure():
+        raise LibraryError(f"Indexing stopped short: {error}")
 
 
 def wait_for(job: Job, title: str) -> Job:

@@ -6,6 +6,7 @@ app_name = "library"
 urlpatterns = [
     path("", views.library, name="library"),
     path("folders/", views.add_folder, name="add_folder"),
+    path("folders/<int:pk>/move/", views.move_folder, name="move_folder"),
     path("folders/<int:pk>/remove/", views.remove_folder, name="remove_folder"),
     path("progress/", views.progress, name="progress"),
     path("upload/", views.upload, name="upload"),

@@ -51,10 +51,20 @@ def add_folder(request: HtmxRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
+def move_folder(request: HttpRequest, pk: int) -> HttpResponse:
+    folder = get_object_or_404(Folder, pk=pk, kind=Folder.Kind.ORIGINALS)
+    form = FolderForm(request.POST or None)
+    if form.relocate(folder):
+        return redirect("library:library")
+    return render(request, "library/move_folder.html", {"folder": folder, "form": form})
+
+
+@require_http_methods(["GET", "POST"])
 def remove_folder(request: HttpRequest, pk: int) -> HttpResponse:
     folder = get_object_or_404(Folder, pk=pk)
     if request.method == "GET":
-        return render(request, "library/remove_folder.html", {"folder": folder})
+        context = {"folder": folder, "consequences": folders.removal(folder)}
+        return render(request, "library/remove_folder.html", context)
     folders.remove_folder(folder)
     messages.success(request, f"{folder} was removed.")
     return redirect("library:library")

@@ -10,6 +10,7 @@ from retrieval.library.commands import TesseraCommand
 
 class Command(TesseraCommand):
     help = "Add a user, or change one's role, and print a sign-in link."
+    reads_index = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME")

@@ -5,17 +5,17 @@ from django.core.management.base import CommandParser
 from django.utils import timezone
 
 from retrieval.concepts.demo import add_demo
-from retrieval.library import indexing, jobs
+from retrieval.library import indexing
 from retrieval.library.backbone import fetch_model
 from retrieval.library.commands import TesseraCommand
-from retrieval.library.errors import LibraryError
 from retrieval.library.folders import resolve
 from retrieval.library.models import File, Folder
-from retrieval.library.supervisor import work_until
+from retrieval.library.supervisor import finish_indexing
 
 
 class Command(TesseraCommand):
     help = "Add folders to the library and index what is new or changed in them."
+    reads_index = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="*", metavar="FOLDER", help="default: all known ones")
@@ -23,20 +23,19 @@ class Command(TesseraCommand):
 
     def run(self, **options: Any) -> dict[str, Any]:
         paths = [resolve(folder) for folder in options["folders"]]
+        self.warn_of_set_up()
         started = timezone.now()
         indexing.begin(paths)
         if options["demo"]:
             add_demo()
         fetch_model()
-        jobs.resume()
-        work_until(_Progress(), "Indexing")
-        if error := indexing.failure():
-            raise LibraryError(f"Indexing stopped short: {error}")
+        finish_indexing("Indexing")
         for folder in Folder.objects.all():
             if folder.offline:
                 self.stderr.write(f"{folder} is offline; its photos stay searchable.")
-            elif folder.problem:
-                self.stderr.write(f"Could not read {folder.problem}")
+            else:
+                for problem in folder.problem.splitlines():
+                    self.stderr.write(f"Could not read {problem}")
         files = indexing.files_in(paths)
         ready = files.filter(status=File.Status.READY)
         indexed = ready.filter(read_at__gte=started).count()
@@ -55,14 +54,3 @@ class Command(TesseraCommand):
             f"{answer['indexed']} indexed, {answer['unchanged']} unchanged, "
             f"{answer['missing']} missing, {len(answer['failed'])} failed."
         )
-
-
-class _Progress:
-    """The share of the jobs that is done, out of the most that were ever queued."""
-
-    most = 0
-
-    def __call__(self) -> float | None:
-        left = jobs.indexing_jobs().count()
-        self.most = max(self.most, left)
-        return 1 - left / self.most if left else None

@@ -8,6 +8,7 @@ from retrieval.library.commands import TesseraCommand
 
 class Command(TesseraCommand):
     help = "Print a sign-in link, good for 15 minutes."
+    reads_index = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", nargs="?", metavar="NAME", help="default: the owner")

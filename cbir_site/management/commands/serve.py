@@ -13,6 +13,7 @@ from retrieval.library.supervisor import end_with_parent
 
 class Command(TesseraCommand):
     help = "Run the web server alone."
+    reads_index = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_endpoint_arguments(parser)

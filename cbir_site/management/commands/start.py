@@ -17,12 +17,12 @@ from retrieval.library.backbone import fetch_model
 from retrieval.library.commands import TesseraCommand
 from retrieval.library.errors import LibraryError
 from retrieval.library.folders import add_folder
-from retrieval.library.scanning import rescan_when_due
 from retrieval.library.supervisor import Supervisor
 
 
 class Command(TesseraCommand):
     help = "Run the site and its workers, and index the folders given."
+    reads_index = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("folders", nargs="*", metavar="FOLDER")
@@ -33,6 +33,7 @@ class Command(TesseraCommand):
     def run(self, **options: Any) -> None:
         with Endpoint(options["host"], options["port"]).listen() as trial:
             endpoint = Endpoint(options["host"], trial.getsockname()[1])
+        self.warn_of_set_up()
         for folder in options["folders"]:
             add_folder(folder)
         self._say("Getting ready. The first start downloads the vision model (88 MB).")
@@ -46,7 +47,7 @@ class Command(TesseraCommand):
             with Supervisor(settings.WORKERS, [server]) as supervisor:
                 _wait_until_listening(endpoint, supervisor)
                 self._welcome(endpoint, open_browser=not options["no_browser"])
-                supervisor.run_forever(rescan_when_due)
+                supervisor.run_forever(indexing.Upkeep())
         except KeyboardInterrupt:
             self._say("\nStopped. The next start carries on from here.")
 

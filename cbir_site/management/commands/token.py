@@ -12,6 +12,7 @@ from retrieval.library.errors import LibraryError
 
 class Command(TesseraCommand):
     help = "Print a new API token, or list or revoke tokens."
+    reads_index = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--user", metavar="NAME", help="whose role it has; default: the owner")

@@ -36,7 +36,9 @@ class Migration(migrations.Migration):
                 ),
                 ("offline", models.BooleanField(default=False)),
                 ("problem", models.TextField(blank=True)),
+                ("mounts", models.JSONField(blank=True, default=list)),
                 ("scanned_at", models.DateTimeField(blank=True, null=True)),
+                ("next_scan_at", models.DateTimeField(blank=True, null=True)),
             ],
         ),
         migrations.CreateModel(

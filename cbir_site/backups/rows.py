@@ -1,0 +1,69 @@
+"""Any model's rows as lines of JSON, exactly, whichever database they come from or go to.
+
+Django's own serializers cut times to milliseconds and save one row at a time.
+"""
+
+import base64
+import json
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from django.apps import apps
+from django.db import connection, models
+
+from retrieval.library.paths import PathField
+
+_BATCH = 500
+
+
+def all_models() -> list[type[models.Model]]:
+    found = apps.get_models(include_auto_created=True)
+    return [model for model in found if model._meta.managed and not model._meta.proxy]
+
+
+def dump(rows: models.QuerySet[Any]) -> Iterator[bytes]:
+    """A line with the columns' names, then one for each row."""
+    fields = _fields(rows.model)
+    yield _line([field.attname for field in fields])
+    values = rows.order_by("pk").values_list(*(field.attname for field in fields))
+    for row in values.iterator(chunk_size=_BATCH):
+        yield _line([_encode(field, value) for field, value in zip(fields, row, strict=True)])
+
+
+def load(model: type[models.Model], lines: Iterable[bytes]) -> None:
+    """By plain SQL, as saving a model would stamp it with the present time."""
+    rows = map(json.loads, lines)
+    fields = _fields(model)
+    if next(rows) != [field.attname for field in fields]:
+        raise ValueError(f"its table {model._meta.label} has other columns")
+    quote = connection.ops.quote_name
+    columns = ", ".join(quote(str(field.column)) for field in fields)
+    places = ", ".join(["%s"] * len(fields))
+    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
+    with connection.cursor() as cursor:
+        while batch := list(islice(rows, _BATCH)):
+            values = [[_decode(*pair) for pair in zip(fields, row, strict=True)] for row in batch]
+            cursor.executemany(insert, values)
+
+
+def _fields(model: type[models.Model]) -> list["models.Field[Any, Any]"]:
+    return [f for f in model._meta.local_fields if f.concrete and not getattr(f, "generated", 0)]
+
+
+def _line(values: list[Any]) -> bytes:
+    return json.dumps(values, default=str, separators=(",", ":")).encode() + b"\n"
+
+
+def _encode(field: "models.Field[Any, Any]", value: Any) -> Any:
+    if value is None or not isinstance(field, models.BinaryField):
+        return value
+    return base64.b64encode(os.fsencode(value) if isinstance(field, PathField) else value).decode()
+
+
+def _decode(field: "models.Field[Any, Any]", value: Any) -> Any:
+    if value is not None:
+        binary = isinstance(field, models.BinaryField)
+        value = base64.b64decode(value) if binary else field.to_python(value)
+    return field.get_db_prep_save(value, connection)
