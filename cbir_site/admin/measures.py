@@ -2,7 +2,6 @@ from dataclasses import replace
 from typing import Any
 
 from django import forms
-from django.contrib import admin
 from django.contrib.admin.actions import delete_selected
 
 from cbir_site.admin.lists import ListAdmin

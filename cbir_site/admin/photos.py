@@ -29,8 +29,8 @@ class LabelledFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, photos: QuerySet[Photo]) -> QuerySet[Photo]:
         if self.value() == "no":
             return photos.filter(labels=None)
-        if self.value() in dict(self.lookup_choices):
-            return photos.filter(pk__in=Label.objects.filter(concept=self.value()).values("photo"))
+        if (concept := self.value() or "") in dict(self.lookup_choices):
+            return photos.filter(pk__in=Label.objects.filter(concept=int(concept)).values("photo"))
         return photos
 
 

@@ -176,7 +176,8 @@ def read_classes(data: bytes) -> Classes:
     if len(data) > LARGEST_CLASSES_FILE:
         raise MaskError(f"The classes file is larger than {LARGEST_CLASSES_FILE // 10**6} MB.")
     concept_of: dict[int, str] = {}
-    for line, row in _rows(data.decode("utf-8-sig", errors="replace").splitlines()):
+    lines = data.decode("utf-8-sig", errors="replace").splitlines(keepends=True)
+    for line, row in _rows(lines):
         where = f"Line {line} of the classes file"
         number, concept = row.get("id", ""), row.get("concept", "")
         whole = re.fullmatch(r"\+?(\d{1,5})([.,]0{1,2})?", number)
@@ -186,6 +187,8 @@ def read_classes(data: bytes) -> Classes:
             raise MaskError(f"{where} has no concept. Name one, or write “{OTHER}”.")
         if "\N{REPLACEMENT CHARACTER}" in concept:
             raise MaskError(f"{where} is not UTF-8. Save the file as “CSV UTF-8”.")
+        if any(unicodedata.category(letter) == "Cc" for letter in concept):
+            raise MaskError(f"{where} has a control character in its concept. Type it again.")
         if (earlier := concept_of.setdefault(int(whole[1]), concept)) != concept:
             raise MaskError(f"{where}: id {number} is “{concept}” here and “{earlier}” above.")
     classes = Classes(concept_of)

@@ -7,6 +7,7 @@ from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
 from retrieval.access import Role, allow
@@ -45,6 +46,7 @@ class CategoryForm(forms.Form):
 
 
 @allow(Role.LABELLER)
+@never_cache
 @require_http_methods(["GET", "POST"])
 def categorise(request: HttpRequest, pk: int) -> HttpResponse:
     photo, course, status = get_object_or_404(Photo, pk=pk), Course.of(request), 200

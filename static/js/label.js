@@ -32,19 +32,20 @@ class Layer {
     return "unsaved" in this.item.dataset || ["patches", "presence"].some((name) => this[name].value !== this.first[name]);
   }
 
-  /** Erasing the last patch does not say that no small figure is left: "None" says that. */
-  paint(patches, presence = this.asksPresence ? this.presence.value : NOT_KNOWN) {
+  paint(patches, presence) {
+    // Erasing the last patch does not say whether a small figure is left. "None" says that.
+    presence ??= this.asksPresence && !this.patches.value.includes(PAINTED) ? this.presence.value : NOT_KNOWN;
     this.state = { patches, presence: patches.includes(PAINTED) ? PRESENT : presence, accepted: "", ticked: true };
   }
 }
 
 const layers = [...form.querySelectorAll(".layers > li")].map((item) => new Layer(item));
 const active = () => layers.find((layer) => layer.chosen.checked);
-const history = [];
+const strokes = [];
 let leaving = false;
 
 function remember(layer) {
-  history.push([layer, layer.state]);
+  strokes.push([layer, layer.state]);
   return layer.state;
 }
 
@@ -72,7 +73,7 @@ function draw() {
   const saved = layers.filter((layer) => layer === shown || layer.tick.checked);
   const saves = `Saves ${saved.map((layer) => layer.name).join(", ")}.`;
   if (byId("saves").textContent !== saves) byId("saves").textContent = saves;
-  byId("undo").disabled = !history.length;
+  byId("undo").disabled = !strokes.length;
 }
 
 function show() {
@@ -90,10 +91,15 @@ function act(id, action) {
   });
 }
 
-act("all", (layer) => remember(layer) && layer.paint(PAINTED.repeat(cells.length)));
-act("none", (layer) => remember(layer) && layer.paint(EMPTY.repeat(cells.length), ABSENT));
+function fill(layer, sign, presence) {
+  remember(layer);
+  layer.paint(sign.repeat(cells.length), presence);
+}
+
+act("all", (layer) => fill(layer, PAINTED, PRESENT));
+act("none", (layer) => fill(layer, EMPTY, ABSENT));
 act("undo", (shown) => {
-  const [layer, state] = history.pop();
+  const [layer, state] = strokes.pop();
   layer.state = state;
   layer.chosen.checked = true;
   if (layer !== shown) show();

@@ -159,6 +159,14 @@ def test_concepts_that_the_file_tells_apart_stay_apart(imported):
     assert (report["created"], report["read_as"]) == (["sidewalk"], {})
 
 
+def test_importing_again_keeps_a_correction_unless_the_mask_has_changed(imported):
+    imported({"a.jpg": picture(1)}, {"a.png": snow_on_top(2)})
+    label, everywhere = Label.objects.get(), MaskLabel(np.ones(100, np.int8), POSITIVE)
+    saving.save([Draft(label.photo_id, label.concept_id, everywhere, "painted", "hand")])
+    assert (imported({}, {})["corrections_kept"], coverage()) == (1, {"a.jpg": 100})
+    assert (imported({}, {"a.png": snow_on_top(3)})["replaced"], coverage()) == (1, {"a.jpg": 30})
+
+
 def test_a_failure_while_saving_leaves_no_label_and_no_concept(imported, monkeypatch):
     monkeypatch.setattr(saving, "_BATCH", 1)
     save_batch = saving._save_batch
@@ -212,6 +220,7 @@ def test_an_export_reads_back_unchanged(imported, library, tmp_path):
     ("classes", "cause"),
     [
         (b"1,snow\n", "header"),
+        (b"id,concept\n1,snow\0\n", "control"),
         (b"id,concept\n1,top\n", "“top”"),
         (b"id,concept\n1," + b"x" * 41, "40"),
     ],

@@ -109,7 +109,7 @@ def test_picked_photos_come_in_turn_and_then_the_way_back(labeller, photos):
 @pytest.mark.parametrize("elsewhere", ["https://example.org/", "//example.org", "sign_out"])
 def test_the_way_back_never_leaves_the_site(labeller, photos, elsewhere):
     answer = save(labeller, page_of(photos[0], next=elsewhere), sky=TOP)
-    assert answer.url == reverse("admin:label_next")
+    assert answer.url == reverse("admin:label_next", query={"concept": "sky"})
 
 
 def test_one_bad_layer_saves_none_and_loses_none(labeller, photos):

@@ -32,7 +32,7 @@ class LabelForm(forms.Form):
         error_messages={"invalid": f"Give {PATCHES} patches, row by row: each 1, 0 or ?."},
     )
     presence = forms.TypedChoiceField(
-        choices=Label.Presence.choices, coerce=int, required=False, empty_value=UNKNOWN
+        choices=Label.Presence.choices, coerce=int, required=False, empty_value=None
     )
     version = forms.IntegerField(min_value=0, required=False)
     accepted = forms.BooleanField(required=False)
@@ -42,6 +42,9 @@ class LabelForm(forms.Form):
         if (patches == UNKNOWN).all():
             raise forms.ValidationError("Every patch is unknown, which says nothing.")
         return patches
+
+    def clean_presence(self) -> int:
+        return UNKNOWN if (presence := self.cleaned_data["presence"]) is None else presence
 
     def to_draft(self, photo: Photo, choice: str = Label.Choice.HAND) -> Draft:
         """Without a version it may only add a label, never replace one unseen."""

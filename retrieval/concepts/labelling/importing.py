@@ -1,5 +1,6 @@
 """Ground truth in bulk: masks and a classes file become labels, all of them or none."""
 
+import os
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from retrieval.concepts.labelling import saving
 from retrieval.concepts.labelling.mask_folder import MaskFolder, Reading
 from retrieval.concepts.labelling.saving import Change, Draft
 from retrieval.concepts.masks import LARGEST_CLASSES_FILE, Classes, MaskError, read_classes
-from retrieval.concepts.models import Concept, Label
+from retrieval.concepts.models import Concept, Label, PastLabel
 from retrieval.concepts.query_text import Vocabulary
 from retrieval.library import indexing, jobs
 from retrieval.library.errors import LibraryError
@@ -30,7 +31,7 @@ MOST_LABELS = 2_000_000
 class ServerFolderField(forms.CharField):
     def clean(self, value: Any) -> Path:
         path = resolve(super().clean(value))
-        if not path.is_dir():
+        if not os.path.isdir(path):  # noqa: PTH112 (Path's raises on a name that is too long)
             raise ValidationError(f"{legible(path)} is not a folder.")
         return path
 
@@ -117,11 +118,14 @@ def import_masks(
     with transaction.atomic():
         lacking = set(names.values()) - set(Concept.objects.values_list("name", flat=True))
         ids = saving.concept_ids(names.values() if readings else ())
-        changes = saving.save(list(_drafts(readings, ids)), User.objects.filter(pk=author).first())
+        drafts = _drafts(readings, ids)
+        changes = saving.save(drafts, User.objects.filter(pk=author).first() if author else None)
+    labels = sum(len(reading.labels) for reading in readings)
     return {
         "photos": len(readings),
-        "labels": changes.total(),
+        "labels": labels,
         **{str(change): changes[change] for change in Change},
+        "corrections_kept": labels - len(drafts),
         "created": sorted(lacking & ids.keys()),
         "read_as": {name: known for name, known in names.items() if name != known},
         "failed": [{"path": legible(path), "reason": failed[path]} for path in sorted(failed)],
@@ -153,12 +157,26 @@ def _read_all(
     return list(by_photo.values()), failed
 
 
-def _drafts(readings: Iterable[Reading], concept_ids: dict[str, int]) -> Iterator[Draft]:
+def _drafts(readings: Iterable[Reading], concept_ids: dict[str, int]) -> list[Draft]:
+    """Importing the same masks again must not undo what was corrected since.
+
+    An export is different: it is imported in order to get back to what it holds.
+    """
+    earlier = PastLabel.objects.filter(method=Label.Method.IMPORTED)
+    corrected = {
+        (photo_id, concept_id, bytes(patches))
+        for photo_id, concept_id, patches in earlier.exclude(
+            label__method=Label.Method.IMPORTED
+        ).values_list("label__photo", "label__concept", "patches")
+    }
+    drafts = []
     for reading in readings:
         for name, label in reading.labels.items():
-            choice = reading.choices.get(name, Label.Choice.BULK)
-            photo_id = reading.target.photo_id
-            yield Draft(photo_id, concept_ids[name], label, Label.Method.IMPORTED, choice)
+            ids = reading.target.photo_id, concept_ids[name]
+            if name in reading.choices or (*ids, label.patches.tobytes()) not in corrected:
+                choice = reading.choices.get(name, Label.Choice.BULK)
+                drafts.append(Draft(*ids, label, Label.Method.IMPORTED, choice))
+    return drafts
 
 
 def summary(report: dict[str, Any]) -> Iterator[str]:
@@ -167,6 +185,8 @@ def summary(report: dict[str, Any]) -> Iterator[str]:
         "{labels:,} labels on {photos:,} photos: {added:,} added, {replaced:,} replaced, "
         "{unchanged:,} unchanged. Files that could not be used: {0:,}."
     ).format(len(report["failed"]), **report)
+    if report["corrections_kept"]:
+        yield f"Corrections that were kept in place of these masks: {report['corrections_kept']:,}."
     for name, known in report["read_as"].items():
         yield f"“{name}” was read as “{known}”."
     if report["created"]:

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from retrieval.access import Role, allow
@@ -23,17 +24,15 @@ from retrieval.library.models import Photo
 
 
 @allow(Role.LABELLER)
+@never_cache
 @require_http_methods(["GET", "POST"])
 def label_photo(request: HttpRequest, pk: int) -> HttpResponse:
     photo, course = get_object_or_404(Photo, pk=pk), Course.of(request)
     if request.method == "GET":
         return _page(request, photo, course)
     forms = [LabelForm(request.POST, prefix=each) for each in set(request.POST.getlist("save"))]
-    drafts = [
-        form.to_draft(photo, course.choice(form.cleaned_data["concept"].name))
-        for form in forms
-        if form.is_valid()
-    ]
+    valid = {form.cleaned_data["concept"].name: form for form in forms if form.is_valid()}
+    drafts = [form.to_draft(photo, course.choice(name)) for name, form in valid.items()]
     if problems := [text for form in forms for each in form.errors.values() for text in each]:
         messages.error(request, f"Nothing was saved. {problems[0]}")
         return _page(request, photo, course, drafts, status=400)
@@ -46,9 +45,11 @@ def label_photo(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect("concepts:teach", int(taught), preserve_request=True)
     if drafts and course.back and not course.picked:
         messages.success(request, "Your labels are saved.")
-    if course.queue and course.concept not in {form.cleaned_data["concept"].name for form in forms}:
+    if course.queue and course.concept not in valid:
         messages.info(request, f"Saved. This photo was drawn for “{course.concept}”: where is it?")
         return redirect(request.get_full_path())
+    if not course.concept and len(valid) == 1:  # The next photo opens on the same concept.
+        course = replace(course, concept=min(valid))
     return redirect(course.onward("label_photo") or course.url("label_next"))
 
 

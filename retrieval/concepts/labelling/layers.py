@@ -84,4 +84,4 @@ def _detection(columns: DetectorColumns, photo: Photo, with_presence: bool) -> M
     if not with_presence:
         return MaskLabel(patches, UNKNOWN)
     [odds] = evidence.presence_logit(columns.presence_codes[[photo.pk]])
-    return MaskLabel(patches, POSITIVE if odds >= 0 else NEGATIVE)
+    return MaskLabel(patches, POSITIVE if odds >= 0 or patches.any() else NEGATIVE)

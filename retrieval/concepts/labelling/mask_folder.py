@@ -1,8 +1,9 @@
 """A folder of masks, read as labels for the photos of another folder. Nothing is saved here."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PurePath
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -54,7 +55,9 @@ class MaskFolder:
         self.photos, self.masks, self.names = photos, masks, names
         self.classes = classes.renamed(names)
         files = File.objects.filter(below(photos)).exclude(status=File.Status.MISSING)
-        rows = files.values_list("path", "status", "photo", "photo__width", "photo__height")
+        rows: Iterable[Any] = files.values_list(
+            "path", "status", "photo", "photo__width", "photo__height"
+        )
         self._files = {
             PurePath(path).relative_to(photos): facts
             for path, *facts in rows

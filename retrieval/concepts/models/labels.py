@@ -29,7 +29,8 @@ def cascade_and_revise(collector: Collector, field: Any, labels: Any, using: str
     """The library deletes photos without knowing of labels, so the revisions are renewed here."""
     models.CASCADE(collector, field, labels, using)
     token: Any = LabelRevision._meta.get_field("token")
-    collector.add_field_update(token, uuid4(), LabelRevision.objects.all())
+    revisions: Any = LabelRevision.objects.all()
+    collector.add_field_update(token, uuid4(), revisions)
 
 
 class LabelState(models.Model):
