@@ -15,13 +15,12 @@ from functools import cache
 import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
-from benchmarks.photos import SCRATCH, collection
+from benchmarks.described_photos import described
+from benchmarks.photos import SCRATCH
 from retrieval.similarity import sketches, vectors
 from retrieval.similarity.index import Index, Signatures
 from retrieval.similarity.measures import BUILT_IN
-from retrieval.similarity.photo_files import photos_in, signatures_of
 from retrieval.similarity.records import RECORD
 from retrieval.similarity.search import nearest
 from retrieval.similarity.statistics import intrinsic_dimensionality
@@ -29,32 +28,23 @@ from retrieval.vision import features
 
 CACHE = SCRATCH / f"knn-{sketches.VERSION}-{vectors.VERSION}-{features.VERSION}"
 
-# A collection, and the step at which its photos are taken.
-SOURCES = {"siftflow": 4, "make3d": 1, "coco-panoptic": 1, "coco-things": 1, "not-outdoors": 1}
-QUERIES = {"wang": 20, "msrc": 21}
+ALL = slice(None)
+SOURCES = {
+    "siftflow": slice(0, None, 4),
+    "make3d": ALL,
+    "coco-panoptic": ALL,
+    "coco-things": ALL,
+    "not-outdoors": ALL,
+}
+QUERIES = {"wang": slice(0, None, 20), "msrc": slice(0, None, 21)}
 
 _NEIGHBOURHOOD = 100
 _SCORE_UNIT = 64
 _SCORE_REACH = 2048
 
 
-def real_photos(name: str, collections: dict[str, int]) -> Signatures:
-    path = CACHE / f"{name}.npz"
-    if not path.exists():
-        from retrieval.vision.backbone import Backbone, prepare
-
-        backbone = Backbone(prepare(user_cache_path("tessera") / "backbone"))
-        files = [
-            f for each, step in collections.items() for f in photos_in(collection(each))[::step]
-        ]
-        CACHE.mkdir(parents=True, exist_ok=True)
-        np.savez(path, **vars(signatures_of(files, backbone)))
-    with np.load(path) as arrays:
-        return Signatures(**arrays)
-
-
 def queries() -> list[Signatures]:
-    photos = real_photos("queries", QUERIES)
+    photos = described(QUERIES).signatures
     return [photos.take([row]) for row in range(len(photos))]
 
 
@@ -81,7 +71,7 @@ class _Population:
 def _model() -> tuple[_Population, NDArray[np.int16], _Population]:
     from scipy.stats import norm, rankdata
 
-    real = real_photos("sources", SOURCES)
+    real = described(SOURCES).signatures
     index, everyone = Index.of(real), np.ones(len(real), bool)
     neighbours = np.array(
         [
@@ -115,7 +105,7 @@ def draw(count: int, seed: int, *, learned: bool = True) -> Signatures:
 
 
 def compare() -> None:
-    real = real_photos("sources", SOURCES)
+    real = described(SOURCES).signatures
     print("measure  rows     mean distance  dimensionality  query to 1st, 30th  row to 1st, 30th")
     for name in ("cophir", "learned"):
         for kind, photos in [("real", real), ("made up", draw(len(real), seed=1))]:

@@ -19,9 +19,9 @@ from retrieval.library.errors import LibraryError
 from retrieval.library.models import Photo
 from retrieval.similarity import cophir, query_pictures, records
 from retrieval.similarity.crops import DESCRIBED_SIDE, Crop
+from retrieval.similarity.describing import signature_of
 from retrieval.similarity.index import Index, Signatures
 from retrieval.similarity.measures import BUILT_IN
-from retrieval.similarity.photo_files import signature_of
 from retrieval.similarity.tables import open_index
 from retrieval.vision.features import Features
 from retrieval.vision.mpeg7.xml import XmlError

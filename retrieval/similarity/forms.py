@@ -51,7 +51,7 @@ class SimilarityForm(FilterForm):
     category = forms.ChoiceField(
         required=False,
         label="Category",
-        choices=[("", "None"), (SUGGESTED, "The suggested one"), *CATEGORY_CHOICES],
+        choices=[("", "None"), (SUGGESTED, "Suggested"), *CATEGORY_CHOICES],
     )
     aggregation = forms.ChoiceField(
         required=False,
@@ -71,7 +71,9 @@ class SimilarityForm(FilterForm):
         label="Only photos with",
         widget=forms.TextInput({"placeholder": "no people, sky in top", "type": "search"}),
     )
-    crop = forms.CharField(required=False, max_length=100, label="Left, top, right, bottom (%)")
+    crop = forms.CharField(
+        required=False, max_length=100, help_text="Left, top, right, bottom, in %"
+    )
     like = PhotoIdsField()
     dislike = PhotoIdsField()
 

@@ -6,6 +6,7 @@ signed sums of coordinates that tend to move together: |Δa + Δb| ≤ |Δa| + |
 share a sum decides how tight the bound is, never whether it holds.
 """
 
+import zlib
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,13 +18,13 @@ from retrieval.similarity import distances
 from retrieval.similarity.records import Records
 from retrieval.vision.mpeg7.tables import SCALABLE_COLOR_LIMITS
 
-VERSION = "1"  # Change it with the grouping or the layout.
-
 # The descriptor of each run of eight coarse bytes, which share one step. The texture has none: it
 # weighs little, and a photo may lack it.
 OCTET_OWNERS = (0, 0, 1, 1, 2, 3, 3, 3)
 COARSE_WIDTH = 8 * len(OCTET_OWNERS)
 GROUPING_FILE = Path(__file__).with_name("grouping.npz")
+# Change the number with the layout. Bounds from one grouping would be wrong for another's rows.
+VERSION = f"1-{zlib.crc32(GROUPING_FILE.read_bytes()):08x}"
 
 # Where each descriptor begins in the fine sketch. Padding keeps them to whole vector registers.
 STARTS = (0, 64, 128, 160, 320)

@@ -70,7 +70,11 @@ def collection_statistics(
     basic = {name: raw[known[:, n], n] / BASIC_DIVISORS[n] for name, n in columns.items()}
     five = [name for name, n in columns.items() if n != LEARNED]
     common_mean = np.mean([basic[name].mean() for name in five])
-    equal = {name: each * common_mean / (each.mean() or 1) for name, each in basic.items()}
+    equal = {
+        name: each * common_mean / (each.mean() or 1)
+        for name, each in basic.items()
+        if name in five
+    }
 
     measures, shares = {}, {}
     for title, normalised in (("basic", basic), ("equal", equal)):

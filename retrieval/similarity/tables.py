@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from retrieval.library.backbone import BACKBONE
 from retrieval.library.pipeline import Extractor, Table
 from retrieval.similarity import records, sketches, vectors
+from retrieval.similarity.describing import describe_image
 from retrieval.similarity.index import Index, learned_fields, mpeg7_fields
-from retrieval.similarity.photo_files import describe_image
 from retrieval.vision.features import Features
 from retrieval.vision.mpeg7 import descriptors
 

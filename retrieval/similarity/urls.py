@@ -8,7 +8,6 @@ urlpatterns = [
     path("similar/upload/", similar.upload, name="upload"),
     re_path(r"^similar/pictures/(?P<digest>[0-9a-f]{64})\.jpg$", similar.picture, name="picture"),
     path("similar/measures/", similar.save, name="save_measure"),
-    path("similar/photos/<int:pk>/category/", similar.categorise, name="categorise"),
     path("similar/photos/<int:pk>/mpeg7.xml", similar.descriptors, name="descriptors"),
     path("similar/duplicates/", duplicates.page, name="duplicates"),
     path("similar/duplicates.csv", duplicates.download, name="duplicates_csv"),

@@ -4,6 +4,7 @@ It is turned onto its principal axes. That changes no distance, but puts most of
 the first coordinates, the *head*, whose distance alone is then a good lower bound.
 """
 
+import zlib
 from functools import cache
 from pathlib import Path
 
@@ -13,8 +14,8 @@ from numpy.typing import NDArray
 from retrieval.similarity.distances import VECTOR_UNIT
 from retrieval.vision.features import TOKEN_WIDTH
 
-VERSION = "1"  # Change it with the rotation or the mix.
 ROTATION_FILE = Path(__file__).with_name("rotation.npy")
+VERSION = f"1-{zlib.crc32(ROTATION_FILE.read_bytes()):08x}"  # Change the number with the mix.
 HEAD_WIDTH = 128
 TAIL_WIDTH = TOKEN_WIDTH - HEAD_WIDTH
 MEAN_TOKEN_SHARE = 0.7  # The mean token tells scenes apart better, the class token objects.
@@ -26,9 +27,11 @@ def _unit(vectors: NDArray[np.number]) -> NDArray[np.float64]:
 
 
 def pooled(
-    class_token: NDArray[np.float16], mean_token: NDArray[np.float16]
+    class_token: NDArray[np.float16],
+    mean_token: NDArray[np.float16],
+    share: float = MEAN_TOKEN_SHARE,
 ) -> NDArray[np.float64]:
-    return _unit((1 - MEAN_TOKEN_SHARE) * _unit(class_token) + MEAN_TOKEN_SHARE * _unit(mean_token))
+    return _unit((1 - share) * _unit(class_token) + share * _unit(mean_token))
 
 
 def quantised(vectors: NDArray[np.number]) -> NDArray[np.int8]:

@@ -19,11 +19,9 @@ from retrieval.library.errors import LibraryError
 from retrieval.library.filters import scope
 from retrieval.library.models import File, Photo
 from retrieval.similarity import examples, query_pictures
-from retrieval.similarity.categories import CATEGORY_CHOICES
 from retrieval.similarity.finding import Findings, applied_measure, find_similar
 from retrieval.similarity.forms import LARGEST_ID
 from retrieval.similarity.measures import BUILT_IN, DESCRIPTORS, Measure
-from retrieval.similarity.models import PhotoCategory
 from retrieval.similarity.saved_measures import save_measure
 from retrieval.similarity.suggestion import suggest
 from retrieval.similarity.tables import MPEG7
@@ -89,7 +87,6 @@ def _search(parameters: QueryDict) -> dict[str, Any]:
         "measure": named,
         "suggestion": suggestion,
         "offers_weights": suggestion and named.for_category(suggestion.category) != named,
-        "categories": CATEGORY_CHOICES,
         "liked": Photo.objects.filter(pk__in=form.cleaned_data.get("like", ())),
         "disliked": Photo.objects.filter(pk__in=form.cleaned_data.get("dislike", ())),
         "plain_weights": without(parameters, DESCRIPTORS),
@@ -152,18 +149,6 @@ def save(request: HttpRequest) -> HttpResponse:
         return _back(request)
     messages.success(request, f"Saved the measure “{name}”.")
     return _back(request, OF_THE_MEASURE, measure=name)
-
-
-@require_POST
-def categorise(request: HttpRequest, pk: int) -> HttpResponse:
-    photo, category = get_object_or_404(Photo, pk=pk), request.POST.get("category", "")
-    if category in dict(CATEGORY_CHOICES):
-        PhotoCategory.objects.update_or_create(
-            {"category": category, "set_by": request.user}, photo=photo
-        )
-    elif not category:
-        PhotoCategory.objects.filter(photo=photo).delete()
-    return _back(request)
 
 
 @allow(Role.VIEWER)

@@ -7,8 +7,8 @@ from django.core.management.base import CommandParser
 from retrieval.library.commands import TesseraCommand
 from retrieval.library.errors import LibraryError
 from retrieval.library.folders import resolve
+from retrieval.similarity.describing import describe_image
 from retrieval.similarity.examples import decoded, opened
-from retrieval.similarity.photo_files import describe_image
 from retrieval.vision.mpeg7 import xml
 from retrieval.vision.mpeg7.descriptors import Descriptors
 

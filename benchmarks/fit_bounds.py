@@ -1,11 +1,16 @@
-"""Fit the two frozen tables that make bounds tight. Neither can change a result, only its speed."""
+"""Fit the two shipped tables that make bounds tight: `python -m benchmarks.fit_bounds`.
+
+They decide how fast a search is. Libraries rebuild their columns when either changes.
+"""
 
 from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from retrieval.similarity import sketches
+from benchmarks.described_photos import described
+from benchmarks.plausible_photos import SOURCES
+from retrieval.similarity import sketches, vectors
 from retrieval.similarity.measures import BUILT_IN
 from retrieval.similarity.records import Records
 
@@ -14,9 +19,9 @@ _NEAREST_OF = 20
 _CLIPPED_PERCENT = 0.5
 
 
-def fit_rotation(vectors: NDArray[np.float32]) -> NDArray[np.float16]:
+def fit_rotation(pooled: NDArray[np.float64]) -> NDArray[np.float16]:
     """All the principal axes as columns, the widest first."""
-    _, axes = np.linalg.eigh(np.cov(vectors, rowvar=False))
+    _, axes = np.linalg.eigh(np.cov(pooled, rowvar=False))
     return axes[:, ::-1].astype(np.float16)
 
 
@@ -68,3 +73,11 @@ def _near_differences(rows: NDArray[np.float32]) -> NDArray[np.float32]:
         differences = rows[random.integers(len(rows), size=_NEAREST_OF)] - rows[first]
         chosen.append(differences[np.abs(differences).sum(axis=1).argmin()])
     return np.array(chosen)
+
+
+if __name__ == "__main__":
+    photos = described(SOURCES)
+    np.savez_compressed(sketches.GROUPING_FILE, **vars(fit_grouping(photos.records)))
+    np.save(
+        vectors.ROTATION_FILE, fit_rotation(vectors.pooled(photos.class_token, photos.mean_token))
+    )
