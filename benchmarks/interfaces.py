@@ -26,9 +26,9 @@ URLS = {
     "Page: search, three conditions": "/?q={three}",
     "Page: search, binomial": "/?q={one}&model=binomial",
     "Page: search, simulation": "/?q={one}&model=simulation&rate_p=0.8&rate_q=0.9",
-    "Page: search, by date and shape": "/?q={one}&taken_from={year}-{month}-01&orientation=landscape",
+    "Page: search, by size and shape": "/?q={one}&min_size={low}&orientation=landscape",
     "Page: search, in a folder": "/?q={one}&folder={folder}",
-    "Page: search, with a keyword": "/?q={one}&keyword=tag{tag}x",
+    "Page: search, with a keyword": "/?q={one}&keyword={word}",
     "Page: layout": "/layout/?paint=sky:{top}&paint=water:{bottom}",
     "Page: photo": "/photos/{photo}/",
     "Page: similar": "/similar/?photo={photo}",
@@ -62,10 +62,8 @@ def parameters(draw: random.Random, size: int) -> dict[str, object]:
         "one": (one := f"{first} {low}-{low + draw.randrange(10, 40)}"),
         "three": f"{one}, {second} < {draw.randrange(10, 50)} in bottom, no people",
         "low": low,
-        "year": year,
-        "month": draw.randrange(10, 13),
         "folder": f"/made-up/{year}" if size > REAL else SCRATCH / "real" / "others",
-        "tag": draw.randrange(50),
+        "word": f"tag{draw.randrange(50)}x" if size > REAL else draw.randrange(1, 10),
         "top": ("1" * rows).ljust(100, "0"),
         "bottom": ("1" * rows).rjust(100, "0"),
         "photo": draw.randrange(1, REAL - 10),
@@ -119,7 +117,7 @@ def pages() -> list[Result]:
     _print_table(columns)
     print(f"NumPy sums 384 MB in {unit:.1f} ms.")
     names = [name for name in URLS if name != TRIVIAL]
-    allowed = {name: 4 * unit for name in names} | {"Page: search, one condition": 2 * unit}
+    allowed = dict.fromkeys(names, 4 * unit) | {"Page: search, one condition": 2 * unit}
     return [
         *(
             Result(f"{n} (1,000)", small[n], 10 * small[TRIVIAL], "ms")

@@ -89,7 +89,7 @@ _ADD_PHOTOS = """
     WITH RECURSIVE numbers(n) AS (SELECT %s UNION ALL SELECT n + 1 FROM numbers WHERE n < %s)
     INSERT INTO library_photo (id, digest, origin, listed, name, width, height, taken, camera,
                                title, keywords, comments, link, words)
-    SELECT n, lower(hex(randomblob(32))), 1, 1, 'IMG_' || n || '.jpg', 4000, 3000 + n %% 4 / 3 * 3000,
+    SELECT n, lower(hex(randomblob(32))), 1, 1, 'IMG_' || n || '.jpg', 4000, 3000 + n %% 2 * 3000,
            datetime(1.1e9 + n * 7919 %% 630000000, 'unixepoch'), '', '', '[]', '[]', '',
            ' img ' || n || ' jpg tag' || (n %% 50) || 'x'
     FROM numbers

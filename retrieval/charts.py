@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from html import escape
 from typing import Literal
 
+import numpy as np
 from django.utils.safestring import SafeString, mark_safe
+from numpy.typing import NDArray
 
 Kind = Literal["line", "bars", "dot", "circle", "cross", "square", "diamond", "triangle", "halo"]
 
@@ -54,6 +56,17 @@ class Series:
 
 
 @dataclass(frozen=True)
+class Dots:
+    """A cloud of small links behind the series, given by column because there are hundreds."""
+
+    name: str
+    x: NDArray[np.floating]
+    y: NDArray[np.floating]
+    titles: Sequence[str]
+    links: Sequence[str]
+
+
+@dataclass(frozen=True)
 class Rule:
     """A grey line across the chart, at a value of one axis."""
 
@@ -82,6 +95,10 @@ class _Scale:
         share = (value - self.low) / (self.up - self.low)
         return round(self.start + share * (self.stop - self.start), 1)
 
+    def pixels(self, values: NDArray[np.floating]) -> list[int]:
+        places = np.interp(values, (self.low, self.up), (self.start, self.stop))
+        return np.rint(places).astype(int).tolist()
+
     @property
     def ticks(self) -> list[float]:
         first, last = math.ceil(self.low / self.step - 1e-9), math.floor(self.up / self.step + 1e-9)
@@ -97,6 +114,7 @@ class Chart:
     rules: Sequence[Rule] = ()
     width: int = 520
     height: int = 300
+    dots: Dots | None = None
 
     def __str__(self) -> SafeString:
         return mark_safe("".join(self._figure()))  # All text in it has been through `escape`.
@@ -109,6 +127,8 @@ class Chart:
         yield f'<figure class="chart"><svg viewBox="0 0 {self.width} {self.height}" role="{role}" '
         yield f'aria-label="{escape(self.title)}">'
         yield from self._axes(x, y)
+        if self.dots:
+            yield _cloud(self.dots, x, y)
         taken = [(x(p.x) - 7, x(p.x) + 7, y(p.y)) for p in points if p.label]
         for number, series in enumerate(self.series):
             yield f'<g class="{_classes(number, series)}">'
@@ -118,10 +138,10 @@ class Chart:
                     yield _label(point.label, x(point.x), y(point.y), taken)
             yield "</g>"
         yield '</svg><figcaption class="legend">'
+        if self.dots:
+            yield _key(self.dots.name, "dot", "series cloud dot")
         for number, series in enumerate(self.series):
-            key = _KEYS[series.kind]
-            yield f'<span><svg viewBox="-9 -9 18 18" class="{_classes(number, series)}" '
-            yield f'aria-hidden="true"><path d="M0 0{key}"/></svg>{escape(series.name)}</span>'
+            yield _key(series.name, series.kind, _classes(number, series))
         yield "</figcaption></figure>"
 
     def _axes(self, x: _Scale, y: _Scale) -> Iterator[str]:
@@ -149,9 +169,7 @@ class Chart:
             title = escape(point.title or f"{self.x.text(point.x)}: {self.y.text(point.y)}")
             outline = self._outline(series, point, x, y)
             mark = f'<path class="mark" d="{outline}"><title>{title}</title></path>'
-            # A cloud of dots would take hundreds of presses of Tab to get past.
-            order = ' tabindex="-1"' if series.kind == "dot" else ""
-            yield f'<a href="{escape(point.link)}"{order}>{mark}</a>' if point.link else mark
+            yield f'<a href="{escape(point.link)}">{mark}</a>' if point.link else mark
 
     def _outline(self, series: Series, point: Point, x: _Scale, y: _Scale) -> str:
         if series.kind != "bars":
@@ -161,6 +179,27 @@ class Chart:
         width = 0.85 * pitch / len(bars)
         left = x(point.x) + width * ([each is series for each in bars].index(True) - len(bars) / 2)
         return f"M{left:.1f} {y.start}V{y(point.y)}h{width:.1f}V{y.start}z"
+
+
+def _cloud(dots: Dots, x: _Scale, y: _Scale) -> str:
+    """Its links are left out of the Tab order, which would take hundreds of presses to get past."""
+    columns = (
+        x.pixels(dots.x),
+        y.pixels(dots.y),
+        map(escape, dots.titles),
+        map(escape, dots.links),
+    )
+    marks = (
+        f'<a href="{link}" tabindex="-1"><circle class="mark" cx="{cx}" cy="{cy}" r="2.5">'
+        f"<title>{title}</title></circle></a>"
+        for cx, cy, title, link in zip(*columns, strict=True)
+    )
+    return f'<g class="series cloud dot">{"".join(marks)}</g>'
+
+
+def _key(name: str, kind: Kind, classes: str) -> str:
+    symbol = f'<svg viewBox="-9 -9 18 18" class="{classes}" aria-hidden="true">'
+    return f'<span>{symbol}<path d="M0 0{_KEYS[kind]}"/></svg>{escape(name)}</span>'
 
 
 def _text(text: str, x: float, y: float, anchor: str = "middle") -> str:

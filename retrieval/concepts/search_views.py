@@ -12,7 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 from django_htmx.http import push_url
 
-from retrieval.access import Role, allow
+from retrieval.access import Role, allow, role_of
 from retrieval.concepts import holdings
 from retrieval.concepts.demo import add_demo
 from retrieval.concepts.layout_search import LayoutForm, run_layout
@@ -20,6 +20,7 @@ from retrieval.concepts.page.screen import GOALS, Screen
 from retrieval.concepts.page.tiles import (
     PAGE,
     Tile,
+    gallery_items,
     likelihood,
     likeness,
     photos_by_id,
@@ -44,7 +45,8 @@ def _gallery(
 ) -> dict[str, Any]:
     here, following = f"{request.path}?{parameters}", _offset(request) + PAGE
     more = f"{here}&offset={following}" if following < total else ""
-    return {"tiles": tiles, "total": total, "here": here, "more": more}
+    items = gallery_items(tiles, here if role_of(request.user) == Role.OWNER else None)
+    return {"tiles": tiles, "items": items, "total": total, "more": more}
 
 
 def _wants_more(request: HtmxRequest) -> bool:

@@ -1,8 +1,8 @@
 from pathlib import PurePath
 
 from django.db import models
-from django.urls import reverse
 
+from retrieval.library.address import url_of
 from retrieval.library.paths import PathField, legible
 
 
@@ -60,15 +60,15 @@ class Photo(models.Model):
         return self.title or self.name
 
     def get_absolute_url(self) -> str:
-        return reverse("photo", args=[self.pk])
+        return url_of("photo", self.pk)
 
     @property
     def thumbnail_url(self) -> str:
-        return reverse("library:thumbnail", args=[self.digest])
+        return url_of("library:thumbnail", self.digest)
 
     @property
     def preview_url(self) -> str:
-        return reverse("library:preview", args=[self.digest])
+        return url_of("library:preview", self.digest)
 
 
 class File(models.Model):

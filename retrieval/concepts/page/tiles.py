@@ -3,11 +3,15 @@
 A page has hundreds of these small shapes, which templates would take several times longer to draw.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache, reduce
 from html import escape
+from urllib.parse import quote
 
 import numpy as np
+from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 from numpy.typing import NDArray
 
@@ -15,6 +19,7 @@ from retrieval.concepts.conditions import Condition
 from retrieval.concepts.detectors import grids
 from retrieval.concepts.grid import SIDE, Interval
 from retrieval.concepts.ranking import Match
+from retrieval.library.address import url_of
 from retrieval.library.models import Photo
 
 PAGE = 30
@@ -26,13 +31,16 @@ def outline(patches: NDArray[np.bool_]) -> str:
     >>> outline(np.arange(100) // 3 == 4)
     'M2 1h3v1h-3z'
     """
-    rows = np.zeros((SIDE, SIDE + 2), bool)
-    rows[:, 1:-1] = patches.reshape(SIDE, SIDE)
-    runs = np.flatnonzero(rows[:, 1:] != rows[:, :-1]).reshape(-1, 2).tolist()
+    digits = patches.tobytes()
     return "".join(
-        f"M{start % (SIDE + 1)} {start // (SIDE + 1)}h{stop - start}v1h{start - stop}z"
-        for start, stop in runs
+        [_row_outline(row, digits[row * SIDE : (row + 1) * SIDE]) for row in range(SIDE)]
     )
+
+
+@cache  # There are only 10 × 1,024 of them.
+def _row_outline(row: int, digits: bytes) -> str:
+    runs = (run.span() for run in re.finditer(b"\x01+", digits))
+    return "".join(f"M{start} {row}h{stop - start}v1h{start - stop}z" for start, stop in runs)
 
 
 @dataclass(frozen=True)
@@ -70,8 +78,10 @@ class Tile:
     def overlay(self) -> SafeString:
         """Veils all but the detected patches. A frame fits it just as it fits the photo."""
         width, height = self.photo.width or SIDE, self.photo.height or SIDE
-        found = np.any([share.patches for share in self.shares], axis=0)
-        paths = f'<path class="veil" d="{outline(~found)}"/>' if found.any() else ""
+        if not self.shares:
+            return SafeString()
+        found = reduce(np.logical_or, [share.patches for share in self.shares])
+        paths = f'<path class="veil" d="{outline(~found)}"/>'
         if len(self.shares) > 1:
             for colour, share in enumerate(self.shares):
                 paths += f'<path class="series-{colour}" d="{outline(share.patches)}"/>'
@@ -83,6 +93,29 @@ class Tile:
     def bars(self) -> SafeString:
         bars = "".join(share.bar(colour) for colour, share in enumerate(self.shares))
         return mark_safe(f'<div class="coverage">{bars}</div>')
+
+
+def gallery_items(tiles: Sequence[Tile], fixing_from: str | None) -> SafeString:
+    """With `fixing_from`, each offers to fix its labels and then come back to that address."""
+    similar, back = reverse("similarity:similar"), quote(fixing_from or "", safe="")
+
+    def item(tile: Tile) -> str:
+        photo, name, fix = tile.photo, escape(str(tile.photo)), ""
+        if fixing_from and tile.shares:
+            address = (
+                f"{url_of('admin:label_photo', photo.pk)}?concept={quote(tile.shares[0].concept)}"
+            )
+            fix = f'<a href="{address}&amp;next={back}">Fix labels</a>'
+        return (
+            f'<li><a class="frame" href="{photo.get_absolute_url()}">'
+            f'<img src="{photo.thumbnail_url}" alt="{name}" loading="lazy">{tile.overlay()}</a>'
+            f'<input class="tick" type="checkbox" name="photo" value="{photo.pk}" '
+            f'aria-label="Tick {name}">{tile.bars()}<small class="row spread">{escape(tile.caption)}'
+            f'<span class="actions"><a href="{similar}?photo={photo.pk}">Similar</a>{fix}</span>'
+            "</small></li>"
+        )
+
+    return mark_safe("".join(map(item, tiles)))
 
 
 def photos_by_id(ids: Sequence[int]) -> dict[int, Photo]:
