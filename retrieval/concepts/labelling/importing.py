@@ -114,7 +114,7 @@ def import_masks(
     table = Classes(dict(classes))
     names = library_names(table.concepts)
     source = MaskFolder(Path(folder), Path(masks), table, names)
-    readings, failed = _read_all(source, walk(masks, settings.HOME, run.beat), run)
+    readings, failed = _read_all(source, walk(masks, [settings.HOME], run.beat), run)
     with transaction.atomic():
         lacking = set(names.values()) - set(Concept.objects.values_list("name", flat=True))
         ids = saving.concept_ids(names.values() if readings else ())
