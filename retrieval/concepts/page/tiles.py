@@ -110,9 +110,9 @@ def gallery_items(tiles: Sequence[Tile], fixing_from: str | None) -> SafeString:
             f'<li><a class="frame" href="{photo.get_absolute_url()}">'
             f'<img src="{photo.thumbnail_url}" alt="{name}" loading="lazy">{tile.overlay()}</a>'
             f'<input class="tick" type="checkbox" name="photo" value="{photo.pk}" '
-            f'aria-label="Tick {name}">{tile.bars()}<small class="row spread">{escape(tile.caption)}'
-            f'<span class="actions"><a href="{similar}?photo={photo.pk}">Similar</a>{fix}</span>'
-            "</small></li>"
+            f'aria-label="Tick {name}">{tile.bars()}'
+            f'<small class="row spread">{escape(tile.caption)}<span class="actions">'
+            f'<a href="{similar}?photo={photo.pk}">Similar</a>{fix}</span></small></li>'
         )
 
     return mark_safe("".join(map(item, tiles)))
