@@ -170,7 +170,7 @@ def test_paste_crop_thumbs_and_weights_in_a_browser(product, page, tmp_path):
         results = page.locator(".gallery img")
         expect(results.first).to_have_attribute("alt", "3.png", timeout=60_000)
 
-        page.get_by_label("More like this: 3.png").press("Space")
+        page.get_by_role("group", name="3.png").get_by_label("More like this").press("Space")
         expect(results).to_have_count(4)
         page.get_by_label("Edge Histogram slider").press("ArrowRight")
         expect(page).to_have_url(re.compile(r"edge_histogram=4\.6.*like="))

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 from django.urls import reverse
+from django.utils.safestring import SafeString, mark_safe
 
 from retrieval.library.errors import LibraryError
 from retrieval.library.models import File, Photo
@@ -74,17 +76,16 @@ class PageForm(SimilarityForm):
         for name, meaning, weight, base in zip(
             DESCRIPTORS, _MEANINGS, measure.weights, measure.bases, strict=True
         ):
-            self.fields[name].widget.attrs["placeholder"] = f"{weight:.4g}"
             self.fields[f"{name}_base"].widget.attrs["placeholder"] = f"{base:.4g}"
             top = max(40 if name == "learned" else 10, weight)
             rows.append(
-                WeightRow(self[name], self[f"{name}_base"], meaning, f"{weight:g}", f"{top:g}")
+                WeightRow(self[name], self[f"{name}_base"], meaning, f"{weight:.4g}", f"{top:g}")
             )
         return rows
 
     def is_advanced(self) -> bool:
         names = ["k", "radius", "aggregation", "normalisation"]
-        return bool(self.errors) or any(self[name].value() for name in names)
+        return bool(self.errors) or any(self.data.get(name) for name in names)
 
 
 @dataclass(frozen=True)
@@ -111,9 +112,13 @@ def kept_digest(file: File) -> str:
 
 @dataclass(frozen=True)
 class Tile:
+    """Text throughout: a template formats a number ten times as slowly."""
+
     photo: Photo
+    id: str
+    title: str
     distance: str
-    segments: list[tuple[int, str, str]]  # A descriptor's number, then x and width in per cent.
+    bar: SafeString
     account: str
 
 
@@ -121,15 +126,24 @@ def tiles(findings: Findings) -> list[Tile]:
     """All bars share one scale, on which the last result's is full."""
     ranking = findings.ranking
     photos = Photo.objects.only("digest", "name", "title").in_bulk(ranking.ids.tolist())
-    scale = 100 / (ranking.distances.max(initial=0) or 1)
-    found = []
-    for pk, distance, terms in zip(
-        ranking.ids, ranking.distances, findings.measure.terms(ranking.raw), strict=True
-    ):
-        starts = terms.cumsum() - terms
-        used = [(n, title) for n, title in enumerate(DESCRIPTOR_TITLES.values()) if terms[n]]
-        segments = [(n, f"{starts[n] * scale:.1f}", f"{terms[n] * scale:.1f}") for n, _ in used]
-        account = ", ".join(f"{title} {terms[n]:.3f}" for n, title in used) or "No difference"
-        if pk in photos:
-            found.append(Tile(photos[pk], f"{distance:.3f}", segments, account))
-    return found
+    scale = 100 / float(ranking.distances.max(initial=0) or 1)
+    terms = findings.measure.terms(ranking.raw).tolist()
+    return [
+        Tile(photo, str(pk), str(photo), f"{distance:.3f}", _bar(parts, scale), _account(parts))
+        for pk, distance, parts in zip(ranking.ids.tolist(), ranking.distances, terms, strict=True)
+        if (photo := photos.get(pk))
+    ]
+
+
+def _bar(terms: list[float], scale: float) -> SafeString:
+    rectangles = (
+        f'<rect class="series-{n}" x="{start * scale:.1f}" width="{term * scale:.1f}" height="1"/>'
+        for n, (start, term) in enumerate(zip(accumulate(terms, initial=0), terms, strict=False))
+        if term
+    )
+    return mark_safe("".join(rectangles))  # It holds nothing but numbers.
+
+
+def _account(terms: list[float]) -> str:
+    named = zip(DESCRIPTOR_TITLES.values(), terms, strict=True)
+    return ", ".join(f"{title} {term:.3f}" for title, term in named if term) or "No difference"

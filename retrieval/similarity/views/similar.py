@@ -79,7 +79,7 @@ def _search(parameters: QueryDict) -> dict[str, Any]:
     form = PageForm(parameters)
     valid, example = form.is_valid(), form.example()
     named = form.cleaned_data.get("measure") or BUILT_IN[example.richest_measure]
-    suggestion = suggest(example)
+    suggestion, onward = suggest(example), without(parameters, OF_THE_PICTURE).urlencode()
     context: dict[str, Any] = {
         "form": form,
         "example": example,
@@ -90,7 +90,7 @@ def _search(parameters: QueryDict) -> dict[str, Any]:
         "liked": Photo.objects.filter(pk__in=form.cleaned_data.get("like", ())),
         "disliked": Photo.objects.filter(pk__in=form.cleaned_data.get("dislike", ())),
         "plain_weights": without(parameters, DESCRIPTORS),
-        "onward": without(parameters, OF_THE_PICTURE).urlencode(),
+        "onward": onward and f"{onward}&",
     }
     if valid:
         try:
