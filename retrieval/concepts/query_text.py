@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from retrieval.concepts.conditions import ANY, MOSTLY, NONE, Condition
 from retrieval.concepts.grid import Interval, Place
@@ -138,11 +138,15 @@ def _fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
+@lru_cache(maxsize=4)
+def _scanner(phrases: tuple[str, ...]) -> re.Pattern[str]:
+    known = "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
+    return re.compile(rf"(?P<known>{known}){_WORD_END}|(?P<number>{_NUMBER})|{_LETTER}+|\S")
+
+
 def _tokens(text: str, vocabulary: Vocabulary) -> Iterator[_Token]:
     kinds = dict.fromkeys(vocabulary.names, "c") | _KINDS
-    known = "|".join(map(re.escape, sorted(kinds, key=len, reverse=True)))
-    pattern = rf"(?P<known>{known}){_WORD_END}|(?P<number>{_NUMBER})|{_LETTER}+|\S"
-    for match in re.finditer(pattern, text):
+    for match in _scanner(tuple(kinds)).finditer(text):
         if match["number"]:
             yield _Token("n", match[0])
         elif not match["known"]:

@@ -24,6 +24,7 @@ from retrieval.concepts.prediction.surprise import Ranges, Surprise
 from retrieval.concepts.prediction.tally import Keys, Mask, Subject, Tally
 
 THRESHOLDS = np.array([0.002, *np.arange(1, 200) / 200, 0.998, 0.999, 1])[::-1]
+_RULES = [Threshold(threshold) for threshold in THRESHOLDS.tolist()]
 _WORTH_A_LOOK, _EVEN_ODDS = Threshold(0.1), Threshold(0.5)
 
 # Hand-picked labels say little of a library, and a detector that only they have tested, less.
@@ -66,10 +67,9 @@ class CalibratedModel:
         self.surprise = Surprise.expected(_UNTESTED_SURPRISE if untested else 1)
         if sample is not None and sample.representative:
             tested = self._blind.tally
-            groups = np.flatnonzero(tested.photos)
-            relevant = np.bincount(tested.keys, sample.relevant)[groups].astype(float)
+            relevant = np.bincount(tested.keys, sample.relevant).astype(float)
             self.surprise = self.surprise.after(
-                tested.probability[groups], tested.photos[groups].astype(float), relevant
+                tested.probability, tested.photos.astype(float), relevant
             )
         rules = [self.typed, self.mapped]
         if len(subjects) > 1 and isinstance(also, SystemQueries):
@@ -130,24 +130,19 @@ class CalibratedModel:
 
     @cached_property
     def _thresholds(self) -> SearchSpace:
-        occupied = np.flatnonzero(self.tally.photos)
-        first_passed = np.searchsorted(-THRESHOLDS, -self.tally.probability[occupied])
+        first_passed = np.searchsorted(-THRESHOLDS, -self.tally.probability)
         retrieved, hits = (
-            np.bincount(first_passed, weights[occupied], len(THRESHOLDS) + 1)[:-1].cumsum(
-                dtype=float
-            )
+            np.bincount(first_passed, weights, len(THRESHOLDS) + 1)[:-1].cumsum(dtype=float)
             for weights in (self.tally.photos, self._relevant)
         )
-        rules = [Threshold(threshold) for threshold in THRESHOLDS.tolist()]
         typed, mapped = self.predict(self.typed), self.predict(self.mapped)
         whole = typed.expected
-        return SearchSpace(whole.photos, whole.relevant, rules, retrieved, hits, typed, mapped)
+        return SearchSpace(whole.photos, whole.relevant, _RULES, retrieved, hits, typed, mapped)
 
     def ranges(self, rule: Rule) -> Ranges:
-        occupied = np.flatnonzero(self.tally.photos)
-        photos = self.tally.photos[occupied].astype(float)
-        selected = self.selects(rule)[occupied]
-        ranges = self.surprise.ranges(self.tally.probability[occupied], photos, selected)
+        photos = self.tally.photos.astype(float)
+        selected = self.selects(rule)
+        ranges = self.surprise.ranges(self.tally.probability, photos, selected)
         return ranges.holding(self.predict(rule).expected)
 
     def measure(self, rule: Rule) -> Performance | None:
@@ -173,9 +168,7 @@ class CalibratedModel:
         return self.tally.photos * self.tally.probability
 
     def _corrected(self, tally: Tally) -> Tally:
-        occupied, probability = np.flatnonzero(tally.photos), tally.probability.copy()
-        probability[occupied] = self.surprise.corrected(probability[occupied])
-        return replace(tally, probability=probability)
+        return replace(tally, probability=self.surprise.corrected(tally.probability))
 
 
 def _selects(tally: Tally, rule: Rule) -> Mask:

@@ -90,12 +90,12 @@ class Performance:
     @property
     def precision(self) -> float:
         """Equation 8; 0 when nothing is retrieved."""
-        return float(share(self.hits, self.retrieved))
+        return self._share_of(self.retrieved)
 
     @property
     def recall(self) -> float:
         """Equation 9; 0 when nothing is relevant."""
-        return float(share(self.hits, self.relevant))
+        return self._share_of(self.relevant)
 
     @property
     def figures(self) -> Floats:
@@ -103,7 +103,10 @@ class Performance:
 
     @property
     def f1(self) -> float:
-        return float(share(2 * self.hits, self.relevant + self.retrieved))
+        return self._share_of((self.relevant + self.retrieved) / 2)
+
+    def _share_of(self, whole: float) -> float:
+        return min(float(self.hits / whole), 1.0) if whole > 0 else 0.0
 
 
 @dataclass(frozen=True)
@@ -205,7 +208,7 @@ class SearchSpace:
 
 def share(part: Floats | float, whole: Floats | float) -> Floats:
     """part / whole within 0 to 1, and 0 where there is no whole."""
-    return np.clip(part / np.where(np.asarray(whole) > 0, whole, np.inf), 0, 1)
+    return np.minimum(part / np.where(np.asarray(whole) > 0, whole, np.inf), 1)
 
 
 @cache
@@ -215,9 +218,12 @@ def all_system_queries(size: int) -> list[SystemQueries]:
     return [SystemQueries((Interval(low, up),)) for low in ends for up in ends[low:]]
 
 
+_interval_ends = cache(np.triu_indices)
+
+
 def interval_sums(per_count: Floats) -> Floats:
     """The sum over each interval of counts: 5,151 of them from one cumulative sum."""
-    low, up = np.triu_indices(len(per_count))
+    low, up = _interval_ends(len(per_count))
     below = np.concatenate([[0], np.cumsum(per_count)])
     sums = below[up + 1] - below[low]
     # What is left of a difference of two nearly equal sums is rounding, and would pass for a ratio.

@@ -23,8 +23,8 @@ LASTING_SPREAD = np.array([0.1, 0.1])
 # Near 100 %, where log odds move nothing, labellers still disagree on about this share of photos.
 _MARGIN = 0.007
 
-_DRAWS = 600
-_BINS_PER_LOGIT = 2
+_DRAWS = 400
+_LOGIT_LIMIT = 6
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,12 @@ def _shifted(probability: Floats, errors: Floats) -> Floats:
 
 
 def _binned(probability: Floats, photos: Floats) -> tuple[Floats, NDArray[np.intp]]:
-    _, bins = np.unique(np.rint(logit(probability) * _BINS_PER_LOGIT), return_inverse=True)
-    sizes = np.bincount(bins, photos).astype(float)
-    return share(np.bincount(bins, photos * probability).astype(float), sizes), sizes.astype(
-        np.intp
-    )
+    """Groups merged by whole log odds, the certain ones apart: their mean chances and sizes."""
+    steps = np.rint(np.clip(logit(probability), -_LOGIT_LIMIT, _LOGIT_LIMIT)).astype(np.intp)
+    bins = steps + _LOGIT_LIMIT + (probability > 0) + (probability == 1)
+    sizes, relevant = np.bincount(bins, photos), np.bincount(bins, photos * probability)
+    filled = sizes > 0
+    return np.minimum(relevant[filled] / sizes[filled], 1.0), sizes[filled].astype(np.intp)
 
 
 def _central(draws: Floats, margin: float) -> tuple[float, float]:

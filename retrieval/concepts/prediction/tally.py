@@ -23,7 +23,7 @@ from retrieval.concepts.prediction.truth import Truth
 Keys = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-# Keys below this are evidence codes, and those above are for labelled photos.
+# Values below this are evidence codes, and those above are for labelled photos.
 _NOT_SEARCHED = 0xFFFF
 _LEVELS = 4096
 _SHARED_ERRORS = 0.5
@@ -89,23 +89,19 @@ class ConditionTally:
     @classmethod
     def of(cls, subject: Subject, searched: Mask) -> "ConditionTally":
         size, wanted = subject.condition.size, subject.condition.user_query
-        keys = (subject.codes | (~searched * np.uint16(_NOT_SEARCHED))).astype(np.intp)
-        kinds = _key_labelled(keys, subject, searched)
-        photos = np.bincount(keys, minlength=_NOT_SEARCHED + 1)
-        photos[_NOT_SEARCHED] = 0
-        unlabelled = np.flatnonzero(photos[:_NOT_SEARCHED])
-        anything = np.zeros_like(unlabelled), np.full_like(unlabelled, size)
-        codes, low, up = np.hstack([(unlabelled, *anything), kinds])
-        truth, occupied = Truth(low, up), np.flatnonzero(photos)
-
-        chance = subject.chance(codes, photos[occupied], truth)
-        certain = truth.within(wanted) | truth.outside(wanted)
-
-        tally = cls(keys, photos, *(np.zeros(len(photos), kind) for kind in (float, int, bool)))
-        tally.probability[occupied] = np.where(certain, truth.within(wanted), chance)
-        tally.count[occupied] = np.clip(subject.counts(codes), low, up)
-        tally.decided[occupied] = certain & (occupied > _NOT_SEARCHED)
-        return tally
+        values = (subject.codes | (~searched * np.uint16(_NOT_SEARCHED))).astype(np.intp)
+        kinds = _set_apart_labelled(values, subject, searched)
+        keys, photos, values = _grouped(values, _NOT_SEARCHED)
+        labelled = values > _NOT_SEARCHED
+        codes = np.where(values < _NOT_SEARCHED, values, 0)
+        low, up = np.zeros_like(codes), np.full_like(codes, size)
+        codes[labelled], low[labelled], up[labelled] = kinds
+        truth = Truth(low, up)
+        met = truth.within(wanted)
+        certain = met | truth.outside(wanted)
+        probability = np.where(certain, met, subject.chance(codes, photos, truth))
+        count = np.clip(subject.counts(codes), low, up)
+        return cls(keys, photos, probability, count, certain & labelled)
 
     def selects(self, system_query: Interval) -> Mask:
         """For a system query that stands for the user's: a label outranks a detection."""
@@ -115,16 +111,25 @@ class ConditionTally:
         return np.bincount(self.count, self.photos, size + 1).astype(np.intp)
 
 
-def _key_labelled(keys: Keys, subject: Subject, searched: Mask) -> Keys:
-    """Give labelled rows keys of their own; return (3, kinds): each one's code, low and up."""
+def _grouped(values: Keys, not_searched: int) -> tuple[Keys, Keys, Keys]:
+    """Number the values that occur: each row's key, and each key's searched photos and value."""
+    photos = np.bincount(values)
+    occurring = np.flatnonzero(photos > 0)
+    key_of = np.empty(len(photos), np.intp)
+    key_of[occurring] = np.arange(len(occurring))
+    return key_of.take(values), photos[occurring] * (occurring != not_searched), occurring
+
+
+def _set_apart_labelled(values: Keys, subject: Subject, searched: Mask) -> Keys:
+    """Give labelled rows values of their own; return (3, kinds): each one's code, low and up."""
     if subject.labelled is None:
         return np.empty((3, 0), np.intp)
     among = searched[subject.labelled.rows]
     rows, truth = subject.labelled.rows[among], subject.labelled.truth[among]
     shape = (_NOT_SEARCHED, subject.condition.size + 1, subject.condition.size + 1)
-    kind = np.ravel_multi_index((keys[rows] * ~truth.settled, truth.low, truth.up), shape)
+    kind = np.ravel_multi_index((values[rows] * ~truth.settled, truth.low, truth.up), shape)
     kinds, position = np.unique(kind, return_inverse=True)
-    keys[rows] = _NOT_SEARCHED + 1 + position
+    values[rows] = _NOT_SEARCHED + 1 + position
     return np.array(np.unravel_index(kinds, shape))
 
 
@@ -148,7 +153,7 @@ class Tally:
             selections = {rule: part.selects(system_query_of(rule)) for rule in rules}
             return cls(part.keys, part.photos, part.probability, selections, parts)
 
-        # A key is the level of the joint probability, then a bit for each rule that selects it.
+        # A value is the level of the joint probability, then a bit for each rule that selects it.
         bits = 1 << np.arange(len(rules), dtype=np.uint8)
         selected = np.full(len(searched), bits.sum(), np.uint8)
         for position, part in enumerate(parts):
@@ -157,17 +162,11 @@ class Tally:
         # Levels are even in the square root, which keeps small probabilities apart.
         root = np.sqrt(_joint_probability(subjects, parts))
         level = (root * (_LEVELS - 1) + 0.5).astype(np.uint16)
-        keys = (((level + searched) << len(rules)) | selected).astype(np.intp)
-
-        every_key = np.arange((_LEVELS + 1) << len(rules))
-        levels = (every_key >> len(rules)) - 1
-        return cls(
-            keys,
-            np.bincount(keys, minlength=len(every_key)) * (levels >= 0),
-            (np.maximum(levels, 0) / (_LEVELS - 1)) ** 2,
-            {rule: every_key & bit > 0 for rule, bit in zip(rules, bits, strict=True)},
-            parts,
-        )
+        values = (((level + 1) << len(rules)) | selected) * searched
+        keys, photos, values = _grouped(values.astype(np.intp), not_searched=0)
+        probability = (np.maximum((values >> len(rules)) - 1, 0) / (_LEVELS - 1)) ** 2
+        selections = {rule: values & bit > 0 for rule, bit in zip(rules, bits, strict=True)}
+        return cls(keys, photos, probability, selections, parts)
 
     def selects(self, rule: SystemQueries) -> Mask:
         """An interval picked from the plot means what it says; labels only correct the counts."""
