@@ -49,7 +49,8 @@ def find_duplicates(run: Run, revision: str) -> list[list[int]]:
 
     index, listed = open_index(), scope().mask
     photos = np.flatnonzero(index.searchable(BUILT_IN["default"], listed))
-    pairs, reduced, asked = near_copies.candidate_pairs(index, photos), lru_cache(1024)(_reduced), 0
+    pairs = near_copies.candidate_pairs(index, photos, run.beat)
+    reduced, asked = lru_cache(1024)(_reduced), 0
 
     def confirm(first: int, second: int) -> bool:
         nonlocal asked

@@ -36,7 +36,7 @@ def _marks(index: Index, photos: Rows) -> NDArray[np.int8]:
     return marks
 
 
-def candidate_pairs(index: Index, photos: Rows) -> Rows:
+def candidate_pairs(index: Index, photos: Rows, beat: Callable[[], None] = lambda: None) -> Rows:
     """(pairs, 2): at most four a photo, all with descriptors as close as those of copies."""
     from retrieval.similarity.kernels import keep_nearest
 
@@ -47,6 +47,7 @@ def candidate_pairs(index: Index, photos: Rows) -> Rows:
     partners = np.full((len(photos), _PARTNERS), -1)
     squares = np.full(partners.shape, np.iinfo(np.int32).max)
     for _ in range(_SORTINGS):
+        beat()
         planes = random.standard_normal((HEAD_WIDTH, 32), np.float32)
         sides = [
             np.packbits(marks[b] @ planes > centre @ planes, axis=1) for b in _batches(len(marks))

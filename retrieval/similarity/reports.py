@@ -29,7 +29,10 @@ def _revision() -> str:
 
 
 def begin(task: Task) -> Job:
-    return _jobs(task).filter(state__in=Job.ACTIVE).first() or task.enqueue(revision=_revision())
+    """A job for the library as it stands."""
+    arguments = {"revision": _revision()}
+    under_way = _jobs(task).filter(state__in=Job.ACTIVE, arguments=arguments).first()
+    return under_way or task.enqueue(**arguments)
 
 
 def latest(task: Task) -> Report:

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from retrieval.similarity.index import Index, Mask, Rows, Signatures
 from retrieval.similarity.measures import DESCRIPTORS, Measure
 
-_SEEDS_PER_RESULT = 32
+_SEEDS_PER_RESULT = 16
 _SPARSE = 1 / 32  # Below this share of eligible rows, the pass over all costs more than it saves.
 _LARGEST_BATCH = 8192
 
@@ -58,7 +58,7 @@ def nearest(
     def best_of(rows: Rows, limit: float, *, hurried: bool = False) -> Ranking:
         lower = bounds.fine(rows)
         order = np.flatnonzero(lower <= limit)
-        order = order[lower[order].argsort()][: k if hurried else None]
+        order = order[lower[order].argsort()][: 2 * k if hurried else None]
         return _verified(index, example, measure, rows[order], lower[order], k, limit)
 
     seeds = k * _SEEDS_PER_RESULT
@@ -72,7 +72,7 @@ def nearest(
 
 def _lowest(scores: NDArray[np.float32], count: int) -> Rows:
     """Roughly the `count` rows of lowest finite score, far sooner than by partitioning them all."""
-    stride = max(1, count // 32) | 1
+    stride = max(1, count // 12) | 1
     sample = scores[::stride]
     place = min(count // stride, len(sample) - 1)
     ceiling = min(np.partition(sample, place)[place], np.finfo(np.float32).max)

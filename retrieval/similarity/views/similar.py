@@ -66,12 +66,11 @@ def page(request: HttpRequest) -> HttpResponse:
 
 
 def _from_file(request: HttpRequest) -> HttpResponse:
+    readable = File.objects.filter(status__in=[File.Status.PENDING, File.Status.READY])
     try:
-        file = File.objects.get(
-            pk=forms.IntegerField(max_value=LARGEST_ID).clean(request.GET["file"])
-        )
+        file = readable.get(pk=forms.IntegerField(max_value=LARGEST_ID).clean(request.GET["file"]))
     except (ValidationError, File.DoesNotExist) as error:
-        raise LibraryError("The library has no such file.") from error
+        raise LibraryError("The library has no such file, or cannot read it.") from error
     return _back(request, OF_THE_PICTURE, upload=kept_digest(file))
 
 
