@@ -27,7 +27,7 @@ class LabelAdmin(RecordAdmin):
     list_select_related = ["photo", "concept", "author"]
     ordering = ["-saved_at", "-pk"]
     search_fields = ["photo__words"]
-    search_help_text = "The photo’s file name, title or keyword"
+    search_help_text = "File name, title or keyword"
     actions = ["export", "restore", "delete"]
     fields = [
         *("picture", "shortcut", "photo", "concept", "coverage", "presence", "method", "choice"),

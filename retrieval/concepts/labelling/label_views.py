@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from retrieval.access import Role, allow
+from retrieval.concepts.grid import POSITIVE
 from retrieval.concepts.labelling import saving, turns
 from retrieval.concepts.labelling.course import Course
 from retrieval.concepts.labelling.forms import LabelForm
@@ -60,18 +61,23 @@ def _page(
     unsaved: Sequence[Draft] = (),
     status: int = 200,
 ) -> HttpResponse:
-    subject = course.subject()
-    layers = layers_of(photo, subject, unsaved)
-    urgent = [each for each in layers if each.overtaken] or [
-        each for each in layers if each.unsaved
-    ]
+    layers = layers_of(photo, course.subject(), unsaved)
+    active = max(
+        layers,
+        key=lambda layer: (
+            layer.overtaken,
+            layer.unsaved,
+            layer.concept.name == course.concept,
+            (layer.content.patches == POSITIVE).sum(),
+        ),
+    )
     own = Label.objects.filter(author=request.user.pk).exclude(photo=photo)
     context = {
         "photo": photo,
         "course": course,
         "queue": Queue(course.queue) if course.queue else None,
         "layers": layers,
-        "active": urgent[0].concept if urgent else subject,
+        "active": active.concept,
         "presences": Label.Presence.choices,
         "last": own.select_related("photo", "concept").order_by("-saved_at").first(),
     }
