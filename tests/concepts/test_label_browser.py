@@ -106,7 +106,7 @@ def test_only_what_was_painted_or_is_on_view_is_saved(page, visit):
 
 
 def test_a_conflict_loses_neither_version(page, visit):
-    here = "/admin/label/3/?concept=sky&next=/admin/label/3/"
+    here = "/admin/label/3/?concept=sky&next=/admin/label/3/?concept=sky"
     visit(here)
     other = page.context.browser.new_context(storage_state=page.context.storage_state()).new_page()
     visit(here, other)
