@@ -21,6 +21,7 @@ from retrieval.concepts.prediction.candidates import (
     Minimums,
     Performance,
     Rule,
+    SearchSpace,
     system_query_of,
 )
 from retrieval.concepts.prediction.knowledge import Knowledge, calibrated_model
@@ -183,7 +184,7 @@ def _coverages(counts: Keys, conditions: Sequence[Condition]) -> Keys:
 def _outcome(
     query: Query,
     holdings: Holdings,
-    plot: Callable[[], list[Candidate]],
+    plot: Callable[[], SearchSpace],
     chosen: Candidate,
     marks: dict[Goal, Candidate],
     grounds: Basis,

@@ -7,7 +7,14 @@ from functools import cached_property
 
 from retrieval.concepts.conditions import Condition, reading_of, text_of
 from retrieval.concepts.prediction.binomial import DetectorRates, Distribution
-from retrieval.concepts.prediction.candidates import Candidate, Goal, Minimums, Performance, Rule
+from retrieval.concepts.prediction.candidates import (
+    Candidate,
+    Goal,
+    Minimums,
+    Performance,
+    Rule,
+    SearchSpace,
+)
 from retrieval.concepts.prediction.surprise import Ranges
 from retrieval.concepts.ranking import Ranking
 from retrieval.library.filters import Filters
@@ -85,7 +92,7 @@ class Outcome:
     query: Query
     chosen: Candidate
     marks: dict[Goal, Candidate]
-    plot: Callable[[], list[Candidate]]
+    plot: Callable[[], SearchSpace]
     minimums: Minimums
     minimums_met: bool
     basis: Basis
@@ -98,7 +105,7 @@ class Outcome:
     measured: Measured | None = None
 
     @cached_property
-    def cloud(self) -> list[Candidate]:
+    def cloud(self) -> SearchSpace:
         """The plot's dots. Only the page needs them."""
         return self.plot()
 

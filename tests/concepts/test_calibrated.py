@@ -123,7 +123,7 @@ def test_a_label_outranks_a_detection_but_does_not_flatter_the_measurement(shipp
     assert outcome.measured.typed.f1 < 0.95
     assert 0.6 < outcome.measured.chosen.f1 < 0.95
     assert abs(matches[0].coverages[0] - 30) <= 1
-    assert len(outcome.cloud) > 50
+    assert len(outcome.cloud.rules) > 50
 
 
 def test_a_half_known_label_rules_out_only_what_it_can(shipped):
@@ -142,7 +142,7 @@ def test_a_half_known_label_rules_out_only_what_it_can(shipped):
 def test_every_point_of_the_plot_runs_as_predicted(shipped, conditions):
     examples = detections(400, 1).examples()
     outcome = search(shipped, examples, conditions, labelled=40)
-    for candidate in [*outcome.marks.values(), *outcome.cloud[::40]]:
+    for candidate in [*outcome.marks.values(), *list(outcome.cloud)[::40]]:
         run = search(shipped, examples, conditions, labelled=40, rule=parse_rule(candidate.token))
         matches = run.results.page(0, 400)
         assert len(matches) == candidate.expected.retrieved

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from retrieval.charts import Axis, Chart, Kind, Point, Rule, Series
+from retrieval.charts import Axis, Chart, Dots, Kind, Point, Rule, Series
 from retrieval.concepts.prediction.candidates import Candidate, Goal, Performance
 from retrieval.concepts.query import Model, Outcome
 
@@ -21,12 +21,14 @@ def search_space(outcome: Outcome, link: Callable[[str], str]) -> Chart:
 
     def point(candidate: Candidate, parameter: str, label: str = "") -> Point:
         precision, recall = candidate.expected.precision, candidate.expected.recall
-        title = f"{candidate.label}: precision {precision:.0%}, recall {recall:.0%}"
+        title = _title(candidate.label, precision, recall)
         return Point(precision, recall, title, link(parameter), label)
 
-    goal = outcome.query.goal.value
-    cloud = [point(each, f"goal={goal}&rule={each.token}") for each in outcome.cloud]
-    chosen = point(outcome.chosen, f"goal={goal}&rule={outcome.chosen.token}")
+    cloud, by_rule = outcome.cloud, f"goal={outcome.query.goal.value}&rule="
+    labels, start = [rule.label for rule in cloud.rules], link(by_rule)
+    titles = list(map(_title, labels, cloud.precision.tolist(), cloud.recall.tolist()))
+    links = [start + rule.token for rule in cloud.rules]
+    chosen = point(outcome.chosen, by_rule + outcome.chosen.token)
     marks = [
         Series(each.label, [point(outcome.marks[each], f"goal={each.value}", each.label)], kind)
         for each, kind in _MARKS.items()
@@ -35,10 +37,15 @@ def search_space(outcome: Outcome, link: Callable[[str], str]) -> Chart:
         "The predicted precision and recall of every way to run this search",
         Axis("Precision: how many of the results are right", up=1, percent=True),
         Axis("Recall: how many matches are found", up=1, percent=True),
-        [Series("Possible searches", cloud, "dot"), *marks, Series("Shown", [chosen], "halo")],
+        [*marks, Series("Shown", [chosen], "halo")],
         [Rule(x=outcome.minimums.precision, y=outcome.minimums.recall)],
         height=340,
+        dots=Dots("Possible searches", cloud.precision, cloud.recall, titles, links),
     )
+
+
+def _title(rule: str, precision: float, recall: float) -> str:
+    return f"{rule}: precision {round(100 * precision)} %, recall {round(100 * recall)} %"
 
 
 @dataclass(frozen=True)

@@ -109,7 +109,7 @@ class CalibratedModel:
         aim = (ideal if isinstance(ideal, Threshold) else _EVEN_ODDS).probability
         return space[int(alike[np.abs(THRESHOLDS[alike] - aim).argmin()])]
 
-    def cloud(self) -> list[Candidate]:
+    def cloud(self) -> SearchSpace:
         """The thresholds, and for one condition the intervals S."""
         space = self._thresholds
         if len(self.subjects) > 1:
@@ -125,8 +125,8 @@ class CalibratedModel:
             ]
         )
         rules = [*space.rules, *all_system_queries(size)]
-        cloud = replace(space, rules=rules, retrieved=retrieved, hits=hits).cloud()
-        return [candidate for candidate in cloud if candidate.rule != self.mapped]
+        whole = replace(space, rules=rules, retrieved=retrieved, hits=hits)
+        return whole.cloud(without=self.mapped)
 
     @cached_property
     def _thresholds(self) -> SearchSpace:

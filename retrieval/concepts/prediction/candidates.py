@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache, cached_property
 
@@ -44,12 +44,29 @@ class Threshold:
 
     probability: float
 
+    @property
+    def token(self) -> str:
+        """The rule as it stands in a URL."""
+        return f"p{self.probability:g}"
+
+    @property
+    def label(self) -> str:
+        return f"at least {100 * self.probability:g} % likely"
+
 
 @dataclass(frozen=True)
 class SystemQueries:
     """Select the photos whose detected count lies in the interval S of each condition."""
 
     intervals: tuple[Interval, ...]
+
+    @cached_property
+    def token(self) -> str:
+        return "_".join(f"{interval.low}-{interval.up}" for interval in self.intervals)
+
+    @cached_property
+    def label(self) -> str:
+        return f"{self.token.replace('-', '–').replace('_', ', ')} patches detected"
 
 
 Rule = Threshold | SystemQueries
@@ -63,7 +80,7 @@ def system_query_of(rule: Rule) -> Interval:
 
 
 def parse_rule(token: str) -> Rule:
-    """The inverse of `Candidate.token`. Raises ValueError."""
+    """The inverse of a rule's `token`. Raises ValueError."""
     if re.fullmatch(r"p(0\.[0-9]{1,6}|1)", token):
         return Threshold(float(token[1:]))
     if re.fullmatch(r"[0-9]{1,3}-[0-9]{1,3}(_[0-9]{1,3}-[0-9]{1,3})*", token):
@@ -120,16 +137,11 @@ class Candidate:
 
     @property
     def token(self) -> str:
-        """The rule as it stands in a URL."""
-        if isinstance(self.rule, Threshold):
-            return f"p{self.rule.probability:g}"
-        return "_".join(f"{interval.low}-{interval.up}" for interval in self.rule.intervals)
+        return self.rule.token
 
     @property
     def label(self) -> str:
-        if isinstance(self.rule, Threshold):
-            return f"at least {100 * self.rule.probability:g} % likely"
-        return f"{self.token.replace('-', '–').replace('_', ', ')} patches detected"
+        return self.rule.label
 
 
 @dataclass(frozen=True)
@@ -199,11 +211,15 @@ class SearchSpace:
             remaining = remaining[values <= values.min() + _ROUNDING]
         return self[int(remaining[0])]
 
-    def cloud(self, cells: int = 36) -> list[Candidate]:
+    def cloud(self, cells: int = 32, without: Rule | None = None) -> "SearchSpace":
         """One candidate for each occupied cell of the plot: more would only hide each other."""
         cell = np.rint(self.precision * cells) * (cells + 1) + np.rint(self.recall * cells)
         _, first = np.unique(cell, return_index=True)
-        return [self[int(position)] for position in np.sort(first) if self.hits[position] > 0]
+        kept = np.sort(first[self.hits[first] > 0]).tolist()
+        if without:
+            kept = [each for each in kept if self.rules[each].token != without.token]
+        rules = [self.rules[each] for each in kept]
+        return replace(self, rules=rules, retrieved=self.retrieved[kept], hits=self.hits[kept])
 
 
 def share(part: Floats | float, whole: Floats | float) -> Floats:
