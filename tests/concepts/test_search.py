@@ -117,7 +117,7 @@ def test_simulation_repeats_with_its_seed_and_is_exact_for_a_perfect_detector(li
 
 def test_the_demos_own_labels_test_the_search_but_only_a_users_outrank_it(library):
     demo = library.add_demo(4)
-    label(demo[:1], "sky", 30)
+    label(demo[:1], "sky", 93)
     outcome = search("sky")
     assert [m.photo_id for m in outcome.results.page(0, 4) if m.labelled] == [demo[0].pk]
     assert outcome.measured.chosen.photos == 4
