@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import admin, messages
@@ -58,11 +60,8 @@ class ConceptAdmin(ListAdmin):
     @admin.action(description="Teach them from their labels")
     def teach(self, request: HttpRequest, concepts: QuerySet[Concept]) -> None:
         for concept in concepts:
-            try:
+            with _reported(request, f"“{concept}” is being taught."):
                 tasks.begin_teaching(concept)
-                messages.success(request, f"“{concept}” is being taught.")
-            except LibraryError as error:
-                messages.error(request, str(error))
 
     @admin.action(description="Export their labels")
     def export(self, request: HttpRequest, concepts: QuerySet[Concept]) -> HttpResponseBase:
@@ -101,11 +100,8 @@ class DetectorAdmin(RecordAdmin):
             messages.error(request, "Choose one detector for each concept.")
             return
         for detector in detectors:
-            try:
+            with _reported(request, f"“{detector.concept}” is changing its detector."):
                 tasks.begin_switch(detector)
-                messages.success(request, f"“{detector.concept}” is changing its detector.")
-            except LibraryError as error:
-                messages.error(request, str(error))
 
     @admin.action(description="Delete those that are taught and not in use…")
     def delete(self, request: HttpRequest, detectors: QuerySet[Detector]) -> HttpResponse | None:
@@ -118,3 +114,12 @@ class DetectorAdmin(RecordAdmin):
         spare.delete()
         messages.success(request, f"Deleted {count:,} of the detectors.")
         return None
+
+
+@contextmanager
+def _reported(request: HttpRequest, success: str) -> Iterator[None]:
+    try:
+        yield
+        messages.success(request, success)
+    except LibraryError as error:
+        messages.error(request, str(error))

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any, cast
 
 from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.views.main import PAGE_VAR, ChangeList
 from django.core.paginator import Paginator
 from django.db.models import Model, Q, QuerySet
@@ -16,6 +17,7 @@ from retrieval.library.keywords import words_of
 
 _PAGES_AHEAD = 3
 _LAST_PAGE = 100_000
+_TICK = '<input type="checkbox" name="{}" value="{}" class="action-select" aria-label="Tick {}">'
 
 
 class ShortSightedPaginator(Paginator):
@@ -50,11 +52,15 @@ class OnePassChangeList(ChangeList):
 
 
 class ListAdmin(admin.ModelAdmin):
-    list_per_page = 50
+    list_per_page = 24
     list_max_show_all = 0
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     sortable_by = ()  # Sorting by a column without an index reads every row.
+
+    def action_checkbox(self, row: Model) -> SafeString:
+        """As Django's, which renders two templates for each row."""
+        return format_html(_TICK, ACTION_CHECKBOX_NAME, row.pk, row)
 
     def get_changelist(self, request: HttpRequest, **_: Any) -> type[ChangeList]:
         return OnePassChangeList

@@ -13,6 +13,7 @@ from retrieval.concepts.labelling.course import MOST_PICKED, Course
 from retrieval.concepts.labelling.marks import marked
 from retrieval.concepts.labelling.transfer_views import exported
 from retrieval.concepts.models import Concept, Label
+from retrieval.library.address import url_of
 from retrieval.library.models import Photo
 from retrieval.similarity.categories import CATEGORY_CHOICES
 from retrieval.similarity.models import PhotoCategory
@@ -50,7 +51,6 @@ class PhotoAdmin(RecordAdmin):
     """Photos come and go with their files, so none can be deleted here."""
 
     list_display = ["picture", "name", "size", "taken", "labelled", "given_category", "shortcut"]
-    list_display_links = ["picture", "name"]
     list_filter = [LabelledFilter, CategoryFilter, "origin", "listed"]
     list_select_related = ["category"]
     ordering = ["-pk"]
@@ -95,7 +95,7 @@ class PhotoAdmin(RecordAdmin):
 
     @admin.display(description="labels")
     def shortcut(self, photo: Photo) -> str:
-        return link(Course().url("label_photo", photo.pk), "Label it")
+        return link(url_of("admin:label_photo", photo.pk), "Label it")
 
     @admin.action(description="Label them")
     def label(self, request: HttpRequest, photos: QuerySet[Photo]) -> HttpResponse:

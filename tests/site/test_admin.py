@@ -78,7 +78,7 @@ def test_a_list_neither_counts_its_rows_nor_asks_once_for_each(owner, model):
 
 
 def test_paging_reaches_every_row_once(owner):
-    photos = add_labelled(range(260))
+    photos = add_labelled(range(130))
     pages = [owner.get(url(Photo), {"p": number}) for number in range(1, 7)]
     assert [row for page in pages for row in page.context["cl"].result_list] == photos[::-1]
     assert ["Next</a>" in page.text for page in pages] == [True] * 5 + [False]
@@ -120,6 +120,12 @@ def test_photos_built_in_concepts_and_detectors_in_use_cannot_be_deleted(owner):
     act(owner, Detector, "delete", [sky.detector, in_use, spare], confirmed="yes")
     assert list(snow.detectors.all()) == [in_use]
     assert sky.detectors.exists()
+
+
+def test_the_actions_that_start_work_say_what_came_of_it(owner):
+    sky = Concept.objects.get(name="sky")
+    assert "changing its detector" in act(owner, Detector, "use", [sky.detector]).text
+    assert "notice error" in act(owner, Concept, "teach", [sky]).text
 
 
 def test_deleting_a_concept_says_how_many_labels_go_with_it(owner):
