@@ -1,7 +1,8 @@
 """The detectors in use, and what they have found."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from django.db import transaction
@@ -29,8 +30,17 @@ def install_built_in() -> None:
             Concept.objects.filter(pk=concept.pk, detector=None).update(detector=shipped)
 
 
-def active() -> dict[str, Detector]:
-    """By name, the detector of each concept that has one, with `.concept` loaded. One query."""
+def active() -> Mapping[str, Detector]:
+    """By name, the detector of each concept that has one, with `.concept` loaded.
+
+    Every search asks, so the rows are shared between callers: read them only.
+    """
+    rows = Concept.objects.values_list("pk", "name", "aliases", "detector", "detector__digest")
+    return _active(repr(list(rows)))
+
+
+@lru_cache(maxsize=1)
+def _active(state: str) -> Mapping[str, Detector]:
     concepts = Concept.objects.select_related("detector")
     found = {}
     for concept in concepts.defer("detector__weights", "detector__report"):
@@ -52,9 +62,13 @@ def tables() -> list[Table]:
     return [shipped_table(), *(table_of(each) for each in active().values() if each.taught)]
 
 
-def grids(photo_ids: Sequence[int]) -> dict[str, NDArray[np.bool_]]:
-    """By concept, the (n, 100) decisions for these photos."""
-    detectors = active()
+def grids(
+    photo_ids: Sequence[int], concepts: Collection[str] | None = None
+) -> dict[str, NDArray[np.bool_]]:
+    """The (n, 100) decisions for these photos, by concept: the named ones, or all."""
+    detectors = {
+        name: each for name, each in active().items() if concepts is None or name in concepts
+    }
     opened = zip(detectors, open_detectors(list(detectors.values())), strict=True)
     return {name: columns.decisions(photo_ids) for name, columns in opened}
 

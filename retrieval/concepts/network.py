@@ -4,6 +4,7 @@ import io
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from hashlib import sha256
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -34,12 +35,6 @@ def patch_inputs(features: Features) -> Floats:
     return features.patches.astype(np.float32) / np.float32(DEVIATION)
 
 
-def scene_inputs(features: Features) -> Floats:
-    """(n, 384): the class token, with a root mean square of 1."""
-    token = features.class_token.astype(np.float32)
-    return token / np.sqrt(np.square(token).mean(axis=-1, keepdims=True) + np.float32(1e-6))
-
-
 def sigmoid(logits: Floats) -> Floats:
     return (1 + np.tanh(logits / 2)) / 2
 
@@ -58,21 +53,19 @@ class Detections:
 
 @dataclass(frozen=True, eq=False)
 class Layer:
-    """An affine map of a patch, of its neighbours' mean and of the whole scene.
+    """An affine map of a patch and of its neighbours' mean.
 
-    `own` and `around` are (inputs, width), `scene` is (384, width) and `bias` is (100, width).
+    `own` and `around` are (inputs, width), and `bias` is (100, width).
     """
 
     own: Floats
     around: Floats
-    scene: Floats
     bias: Floats
 
-    def __call__(self, values: Floats, scene: Floats) -> Floats:
+    def __call__(self, values: Floats) -> Floats:
         flat, shape = values.reshape(-1, values.shape[-1]), (len(values), PATCHES, -1)
         result = NEIGHBOURS @ (flat @ self.around).reshape(shape)
         result += (flat @ self.own).reshape(shape)
-        result += (scene @ self.scene)[:, None]
         result += self.bias
         return result
 
@@ -84,9 +77,29 @@ class Layer:
         return [getattr(self, field.name) for field in fields(self)]
 
 
-# Layers with a rectifier between them. The last has two channels per concept: first every concept's
-# "covers half of this patch", then every concept's "some of it shows in this patch".
-Branch = tuple[Layer, ...]
+@dataclass(frozen=True, eq=False)
+class Branch:
+    """Layers with a rectifier between them, of whose concepts those at `chosen` are used.
+
+    The last layer has two channels per concept: first every concept's "covers half of this patch",
+    then every concept's "some of it shows in this patch".
+    """
+
+    layers: tuple[Layer, ...]
+    chosen: tuple[int, ...] = (0,)
+
+    def __call__(self, patches: Floats) -> Floats:
+        """Logits, as (photos, 2 × chosen, 100)."""
+        values = self.layers[0](patches)
+        for layer in self.layers[1:]:
+            values = layer(np.maximum(values, 0, out=values))
+        cover, trace = np.split(np.ascontiguousarray(values.transpose(0, 2, 1)), 2, axis=1)
+        # Only one concept can cover most of a patch, so each is weighed against the rest.
+        odds = np.exp(cover.clip(-30, 12))
+        rivals = (odds.sum(axis=1, keepdims=True) - odds)[:, self.chosen]
+        return np.concatenate(
+            [cover[:, self.chosen] - np.log1p(rivals), trace[:, self.chosen]], axis=1
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,21 +119,15 @@ class Network:
         logits = np.zeros((len(features.patches), 2 * len(self.outputs), PATCHES), np.float32)
         for start in range(0, len(logits), _CHUNK):
             chunk = slice(start, start + _CHUNK)
-            patches, scene = patch_inputs(features.take(chunk)), scene_inputs(features.take(chunk))
-            for first, *rest in self.branches:
-                values = first(patches, scene)
-                for layer in rest:
-                    values = layer(np.maximum(values, 0, out=values), scene)
-                logits[chunk] += values.transpose(0, 2, 1)
+            patches = patch_inputs(features.take(chunk))
+            for branch in self.branches:
+                logits[chunk] += branch(patches)
         return logits
 
     def only(self, output: str) -> Self:
         """The same detector for one of its concepts."""
-        channels = self.outputs.index(output) + np.array([0, len(self.outputs)])
-        branches = tuple(
-            (*hidden, Layer(*(array[:, channels] for array in last.arrays())))
-            for *hidden, last in self.branches
-        )
+        place = self.outputs.index(output)
+        branches = tuple(replace(each, chosen=(each.chosen[place],)) for each in self.branches)
         return replace(self, outputs=(output,), branches=branches)
 
     @cached_property
@@ -129,7 +136,7 @@ class Network:
         return sha256(b"".join(array.tobytes() for array in self._stored())).hexdigest()[:16]
 
     def _stored(self) -> list[NDArray[np.float16]]:
-        layers = (layer for branch in self.branches for layer in branch)
+        layers = (layer for branch in self.branches for layer in branch.layers)
         return [array.astype(np.float16) for layer in layers for array in layer.arrays()]
 
     def to_bytes(self) -> bytes:
@@ -139,7 +146,8 @@ class Network:
             archive,
             *self._stored(),
             outputs=self.outputs,
-            depths=[len(branch) for branch in self.branches],
+            depths=[len(branch.layers) for branch in self.branches],
+            chosen=[branch.chosen for branch in self.branches],
         )
         return archive.getvalue()
 
@@ -148,7 +156,10 @@ class Network:
         with np.load(io.BytesIO(data)) as archive:
             weights = (archive[name].astype(np.float32) for name in archive if name[:4] == "arr_")
             branches = tuple(
-                tuple(Layer(*[next(weights) for _ in fields(Layer)]) for _ in range(depth))
-                for depth in archive["depths"]
+                Branch(
+                    tuple(Layer(*islice(weights, len(fields(Layer)))) for _ in range(depth)),
+                    tuple(chosen),
+                )
+                for depth, chosen in zip(archive["depths"], archive["chosen"].tolist(), strict=True)
             )
             return cls(tuple(archive["outputs"].tolist()), branches)

@@ -7,8 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.concepts.grid import PATCHES, POSITIVE, UNKNOWN
-from retrieval.concepts.network import NEIGHBOURS, Floats, Layer, Network, patch_inputs, sigmoid
-from retrieval.vision.features import COMPONENTS, TOKEN_WIDTH, Features
+from retrieval.concepts.network import (
+    NEIGHBOURS,
+    Branch,
+    Floats,
+    Layer,
+    Network,
+    patch_inputs,
+    sigmoid,
+)
+from retrieval.vision.features import COMPONENTS, Features
 from retrieval.vision.projection import spreads
 
 Labels = NDArray[np.int8]
@@ -72,10 +80,9 @@ class Lesson:
         layer = Layer(
             own=own * channels,
             around=_NEIGHBOUR_GAIN * around * channels,
-            scene=np.zeros((TOKEN_WIDTH, 2), np.float32),
             bias=np.tile(_BIAS_GAIN * bias * channels, (PATCHES, 1)),
         ).scaled(_scale())
-        return Network(("taught",), (*(self.base.branches if self.base else ()), (layer,)))
+        return Network(("taught",), (*(self.base.branches if self.base else ()), Branch((layer,))))
 
     def out_of_fold(self, share: float = 1) -> Floats:
         """(n, 100) probabilities, each from a detector taught on other photos only.

@@ -1,13 +1,15 @@
 """A detector against the library's labels, using only detections that never saw the label."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.concepts import detectors
-from retrieval.concepts.detection_index import open_detectors
-from retrieval.concepts.labelling.reading import ground_truth
+from retrieval.concepts.detection_index import open_detectors, table_of
+from retrieval.concepts.labelling.reading import ground_truth, revisions
 from retrieval.concepts.models import Concept, Detector
 from retrieval.concepts.prediction.binomial import DetectorRates
 from retrieval.concepts.prediction.knowledge import GroundTruth
@@ -73,14 +75,30 @@ def trial(detector: Detector, truth: GroundTruth) -> Trial:
 
 def measure(concept: Concept, detector: Detector | None = None) -> Measurement:
     """Of the detector in use, unless another is given."""
-    detector, truth = detector or concept.detector, library_labels(concept)
-    tested = trial(detector, truth).fair if detector else None
-    quality = tested.confusion.quality() if tested and len(tested.photos) else None
-    return Measurement(
+    return examine(concept, detector)[0]
+
+
+def examine(concept: Concept, detector: Detector | None = None) -> tuple[Measurement, Trial | None]:
+    """The measurement, and the trial on all usable labels. Kept until either would change."""
+    detector = detector or concept.detector
+    detections = table_of(detector).open().revision if detector else ""
+    state = (revisions().get(concept.pk), detections, scope().revision)
+    return _examine(concept, detector, state)
+
+
+@lru_cache(maxsize=64)
+def _examine(
+    concept: Concept, detector: Detector | None, state: Hashable
+) -> tuple[Measurement, Trial | None]:
+    truth = library_labels(concept)
+    whole = trial(detector, truth) if detector else None
+    tested = whole.fair if whole and len(whole.photos) else None
+    measurement = Measurement(
         labels=len(truth.rows),
         with_concept=int(shows(truth.patches).sum()),
         tested=len(tested.photos) if tested else 0,
         provisional=not (tested and tested.representative.any()),
-        quality=quality,
+        quality=tested.confusion.quality() if tested else None,
         shipped=detector.calibration.rates if detector and not detector.taught else None,
     )
+    return measurement, whole

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retrieval.charts import Axis, Chart, Point, Series
 from retrieval.concepts.grid import NEGATIVE, POSITIVE, SIDE
-from retrieval.concepts.models import Concept, Detector
-from retrieval.concepts.teaching.measuring import library_labels, trial
+from retrieval.concepts.models import Detector
+from retrieval.concepts.teaching.measuring import Trial
 from retrieval.library.models import Photo
 
 WORST_SHOWN = 8
@@ -16,32 +15,42 @@ WORST_SHOWN = 8
 
 @dataclass(frozen=True)
 class Mistake:
-    """A photo with the (column, row) of each patch that the detector misses or falsely finds."""
+    """A photo with the numbers of the patches that the detector misses or falsely finds."""
 
     photo: Photo
-    missed: list[list[int]]
-    false: list[list[int]]
+    missed: list[int]
+    false: list[int]
+
+    @property
+    def rings(self) -> str:
+        return _path(self.missed, "m.3 .5a.2 .2 0 1 0 .4 0a.2 .2 0 1 0-.4 0")
+
+    @property
+    def crosses(self) -> str:
+        return _path(self.false, "m.3 .3l.4 .4m0-.4l-.4 .4")
 
 
-def worst_photos(concept: Concept) -> list[Mistake]:
-    if concept.detector is None:
+def _path(patches: list[int], mark: str) -> str:
+    """An SVG path on a 10×10 square."""
+    return "".join(f"M{patch % SIDE} {patch // SIDE}{mark}" for patch in patches)
+
+
+def worst_photos(tested: Trial | None) -> list[Mistake]:
+    if tested is None:
         return []
-    tested = trial(concept.detector, library_labels(concept))
     wrong = tested.confusion.wrong
     rows = [row for row in np.argsort(-wrong, kind="stable")[:WORST_SHOWN] if wrong[row]]
     photos = Photo.objects.in_bulk(tested.photos[rows].tolist())
     return [
         Mistake(
             photos[tested.photos[row]],
-            missed=_cells((tested.labels[row] == POSITIVE) & ~tested.decisions[row]),
-            false=_cells((tested.labels[row] == NEGATIVE) & tested.decisions[row]),
+            missed=np.flatnonzero(
+                (tested.labels[row] == POSITIVE) & ~tested.decisions[row]
+            ).tolist(),
+            false=np.flatnonzero((tested.labels[row] == NEGATIVE) & tested.decisions[row]).tolist(),
         )
         for row in rows
     ]
-
-
-def _cells(patches: NDArray[np.bool_]) -> list[list[int]]:
-    return np.argwhere(patches.reshape(SIDE, SIDE).T).tolist()
 
 
 def learning_curve(detector: Detector | None) -> Chart | None:

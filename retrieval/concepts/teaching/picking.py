@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from retrieval.concepts import evidence
 from retrieval.concepts.network import Floats
+from retrieval.vision.features import Features
 
 SHORTLIST = 150
 
@@ -30,12 +31,18 @@ def shortlist(doubts: NDArray[np.float64], count: int) -> NDArray[np.intp]:
     return np.argsort(-doubts, kind="stable")[: max(SHORTLIST, count)]
 
 
+def scenes_of(features: Features) -> Floats:
+    """(n, 384): the class token, with a root mean square of 1."""
+    token = features.class_token.astype(np.float32)
+    return token / np.sqrt(np.square(token).mean(axis=-1, keepdims=True) + np.float32(1e-6))
+
+
 def uncertain_and_varied(
     doubts: NDArray[np.float64], scenes: Floats, labelled: Floats, count: int
 ) -> list[int]:
     """Pick greedily by doubt times unlikeness to every photo labelled or picked so far.
 
-    `scenes` and `labelled` are the candidates' and the labelled photos' `scene_inputs`.
+    `scenes` and `labelled` are the candidates' and the labelled photos' `scenes_of`.
     """
     width = scenes.shape[1]
     likeness = (scenes @ labelled.T / width).max(axis=1, initial=0)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from retrieval.concepts.detection_index import open_detectors
 from retrieval.concepts.grid import Place
 from retrieval.concepts.models import Concept, Label
-from retrieval.concepts.network import scene_inputs
 from retrieval.concepts.teaching import picking
 from retrieval.concepts.teaching.stored import searchable_photos, stored_features
 
@@ -49,8 +48,8 @@ def _most_instructive(
     candidates, features = stored_features(doubt_of)
     picked = picking.uncertain_and_varied(
         np.array([doubt_of[photo] for photo in candidates]),
-        scene_inputs(features),
-        scene_inputs(stored_features(labelled)[1]),
+        picking.scenes_of(features),
+        picking.scenes_of(stored_features(labelled)[1]),
         count,
     )
     return candidates[picked].tolist()

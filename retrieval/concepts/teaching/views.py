@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -7,7 +8,7 @@ from retrieval.access import Role, allow
 from retrieval.concepts.models import Concept, Detector
 from retrieval.concepts.teaching import overview, tasks
 from retrieval.concepts.teaching.forms import ConceptForm
-from retrieval.concepts.teaching.measuring import measure
+from retrieval.concepts.teaching.measuring import examine, measure
 from retrieval.library.errors import LibraryError
 
 
@@ -23,21 +24,25 @@ def create(request: HttpRequest) -> HttpResponse:
     return redirect(form.save()) if form.is_valid() else _list_page(request, form)
 
 
+def _with_detectors() -> QuerySet[Concept]:
+    return Concept.objects.select_related("detector").defer("detector__weights")
+
+
 def _list_page(request: HttpRequest, form: ConceptForm) -> HttpResponse:
-    listed = Concept.objects.select_related("detector").defer("detector__weights")
-    rows = [(concept, measure(concept)) for concept in listed]
+    rows = [(concept, measure(concept)) for concept in _with_detectors()]
     return render(request, "concepts/concepts.html", {"rows": rows, "form": form})
 
 
 @allow(Role.VIEWER)
 @require_GET
 def concept(request: HttpRequest, pk: int) -> HttpResponse:
-    concept = get_object_or_404(Concept, pk=pk)
+    concept = get_object_or_404(_with_detectors(), pk=pk)
+    measurement, tested = examine(concept)
     context = {
         "concept": concept,
-        "quality": measure(concept),
+        "quality": measurement,
         "curve": overview.learning_curve(concept.detector),
-        "mistakes": overview.worst_photos(concept),
+        "mistakes": overview.worst_photos(tested),
         "detectors": concept.detectors.defer("weights"),
         "job": tasks.jobs_of(concept).first(),
     }

@@ -4,18 +4,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.random import Generator
+from numpy.random import Generator, default_rng
 
 from retrieval.concepts import evidence
+from retrieval.concepts.built_in import CONCEPTS
 from retrieval.concepts.grid import Place
-from retrieval.concepts.network import Floats, scene_inputs
+from retrieval.concepts.network import Floats
 from retrieval.concepts.teaching import picking
 from retrieval.concepts.teaching.learning import LIBRARY_SAMPLE, Labels, Lesson, Photos, shows
 from retrieval.concepts.teaching.quality import Confusion
+from retrieval.concepts.training.examples import Examples
 from retrieval.vision.features import Features
 
 FIRST_LABELS = 6
 LABELS_PER_ROUND = 4
+ROUNDS = 7
+SEEDS = range(5)
+TAUGHT = ("water", "road", "buildings", "grass")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +36,11 @@ class Collection:
         others = np.delete(np.arange(len(self.labels)), taught)
         return self._iou(self._teach(taught), others)
 
-    def ious_by_round(self, rounds: int, queue: bool, random: Generator) -> Iterator[float]:
+    def ious_by_round(self, queue: bool, random: Generator) -> Iterator[float]:
         """Label from one half of the photos, by the queue or at random, and test on the other."""
         pool, test = np.array_split(random.permutation(len(self.labels)), 2)
         taught = self._first(pool, FIRST_LABELS // 2, random)
-        for _ in range(rounds):
+        for _ in range(ROUNDS):
             probabilities = self._teach(taught)
             yield self._iou(probabilities, test)
             pool = pool[~np.isin(pool, taught)]
@@ -55,9 +60,40 @@ class Collection:
     def _picks(self, probabilities: Floats, pool: Photos, taught: Photos) -> Photos:
         doubts = picking.doubt(evidence.summarise(probabilities[pool], Place.WHOLE))
         best = picking.shortlist(doubts, LABELS_PER_ROUND)
-        scenes, labelled = (scene_inputs(self.features.take(each)) for each in (pool[best], taught))
+        scenes, labelled = (
+            picking.scenes_of(self.features.take(each)) for each in (pool[best], taught)
+        )
         picked = picking.uncertain_and_varied(doubts[best], scenes, labelled, LABELS_PER_ROUND)
         return pool[best[picked]]
 
     def _iou(self, probabilities: Floats, photos: Photos) -> float:
         return Confusion.of(self.labels[photos], probabilities[photos] >= 0.5).iou
+
+
+def twenty_labels(examples: Examples) -> str:
+    ious = {
+        concept: np.mean([collection.iou_from(10, default_rng(seed)) for seed in SEEDS])
+        for concept, collection in _collections(examples).items()
+    }
+    ious["mean IoU"] = np.mean(list(ious.values()))
+    return ", ".join(f"{name} {iou:.3f}" for name, iou in ious.items())
+
+
+def queue_against_random(examples: Examples) -> Iterator[str]:
+    """Mean IoU by the number of labels. Both rules start from the same photos."""
+    counts = FIRST_LABELS + LABELS_PER_ROUND * np.arange(ROUNDS)
+    yield "  labels " + "".join(f"{count:7}" for count in counts)
+    for name, queue in (("queue ", True), ("random", False)):
+        runs = [
+            list(collection.ious_by_round(queue, default_rng(seed)))
+            for collection in _collections(examples).values()
+            for seed in SEEDS
+        ]
+        yield f"  {name} " + "".join(f"{iou:7.3f}" for iou in np.mean(runs, axis=0))
+
+
+def _collections(examples: Examples) -> dict[str, Collection]:
+    return {
+        concept: Collection(examples.features, examples.patches[:, CONCEPTS.index(concept)])
+        for concept in TAUGHT
+    }

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from retrieval.concepts.built_in import CONCEPTS
 from retrieval.concepts.grid import NEGATIVE, POSITIVE
 from retrieval.concepts.masks import PRESENCE_SHARE
-from retrieval.concepts.network import Detections, Floats
+from retrieval.concepts.network import Detections, Floats, Network
 from retrieval.concepts.teaching.quality import Confusion
 from retrieval.concepts.training.examples import Examples
+from retrieval.concepts.training.sources import Source
 
 MAIN = ("sky", "water", "grass", "buildings")
 OUTDOORS = ("sky", "water", "grass", "road")
@@ -21,7 +22,20 @@ _FEWEST_PATCHES = 50
 _FIGURE_SIZES = (PRESENCE_SHARE, 0.01, 0.02, 0.05, 1)
 
 
-def overlaps(examples: Examples, detections: Detections) -> dict[str, float]:
+def lines(
+    network: Network, source: Source, examples: Examples, unseen: NDArray[np.bool_]
+) -> Iterator[str]:
+    yield f"{source.name}: {unseen.sum()} photos"
+    examples = examples.take(unseen)
+    detections = network.detect(examples.features)
+    if source.classes:
+        found = _labelled(examples, detections)
+    else:
+        found = _indoors(np.array([photo.name for photo in source.photos])[unseen], detections)
+    yield from (f"  {line}" for line in found)
+
+
+def _overlaps(examples: Examples, detections: Detections) -> dict[str, float]:
     """The patch IoU of each concept that the examples show."""
     return {
         concept: Confusion.of(examples.patches[:, place], detections.decisions[:, place]).iou
@@ -30,8 +44,8 @@ def overlaps(examples: Examples, detections: Detections) -> dict[str, float]:
     }
 
 
-def labelled_lines(examples: Examples, detections: Detections) -> Iterator[str]:
-    ious = overlaps(examples, detections)
+def _labelled(examples: Examples, detections: Detections) -> Iterator[str]:
+    ious = _overlaps(examples, detections)
     yield "IoU: " + ", ".join(f"{concept} {iou:.3f}" for concept, iou in ious.items())
     for title, concepts in ((", ".join(MAIN), MAIN), ("all ten", CONCEPTS)):
         if ious.keys() >= set(concepts):
@@ -40,7 +54,9 @@ def labelled_lines(examples: Examples, detections: Detections) -> Iterator[str]:
     truth, presence = examples.presence[:, person], detections.presence[:, person]
     if (truth == POSITIVE).any() and (truth == NEGATIVE).any():
         sizes = examples.shares[:, person].mean(axis=1, dtype=np.float32)
-        yield from _no_people(presence[truth == NEGATIVE], presence[truth == POSITIVE], sizes[truth == POSITIVE])
+        yield from _no_people(
+            presence[truth == NEGATIVE], presence[truth == POSITIVE], sizes[truth == POSITIVE]
+        )
 
 
 def _no_people(empty: Floats, peopled: Floats, sizes: Floats) -> Iterator[str]:
@@ -56,7 +72,7 @@ def _no_people(empty: Floats, peopled: Floats, sizes: Floats) -> Iterator[str]:
         yield f"  people covering {low:.1%} to {up:.0%}: {inside.sum()} of {len(inside)} missed"
 
 
-def indoor_lines(names: NDArray[np.str_], detections: Detections) -> Iterator[str]:
+def _indoors(names: NDArray[np.str_], detections: Detections) -> Iterator[str]:
     """By the first word of the files' names, such as "room" in room_012.jpg."""
     outdoors = detections.decisions[:, [CONCEPTS.index(name) for name in OUTDOORS]]
     wrong = (outdoors.mean(axis=2) >= 0.05).any(axis=1)
