@@ -78,6 +78,8 @@ def _add_rows(first: int, last: int) -> None:
     """In SQL, as the ORM would take minutes."""
     from django.db import connection, transaction
 
+    from retrieval.library import catalogue
+
     numbers = "WITH RECURSIVE s(n) AS (SELECT %s UNION ALL SELECT n + 1 FROM s WHERE n < %s)"
     statements = (
         """INSERT INTO library_photo (id, digest, origin, listed, name, width, height, camera,
@@ -92,6 +94,7 @@ def _add_rows(first: int, last: int) -> None:
     with transaction.atomic(), connection.cursor() as cursor:
         for statement in statements:
             cursor.execute(f"{numbers} {statement}", [first, last])
+    catalogue.refresh(range(first, last + 1))
 
 
 BENCHMARKS = {"admin-lists": admin_lists}

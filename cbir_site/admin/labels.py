@@ -10,13 +10,14 @@ from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.urls import reverse
 
-from cbir_site.admin.lists import RecordAdmin, confirmation, link, with_words
+from cbir_site.admin.lists import RecordAdmin, confirmation, link
 from retrieval.concepts.grid import POSITIVE, UNKNOWN
 from retrieval.concepts.labelling import saving
 from retrieval.concepts.labelling.course import Course
 from retrieval.concepts.labelling.marks import marked
 from retrieval.concepts.labelling.transfer_views import exported
 from retrieval.concepts.models import Label
+from retrieval.library.catalogue import with_words
 
 
 class LabelAdmin(RecordAdmin):
@@ -37,7 +38,7 @@ class LabelAdmin(RecordAdmin):
     def get_search_results(
         self, request: HttpRequest, labels: QuerySet[Label], text: str
     ) -> tuple[QuerySet[Label], bool]:
-        return labels.filter(with_words(text, "photo__words")), False
+        return labels.filter(with_words(text, "photo__")), False
 
     def picture(self, label: Label) -> str:
         return marked(label.photo, label.content)

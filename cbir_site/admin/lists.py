@@ -7,13 +7,11 @@ from django.contrib import admin
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.views.main import PAGE_VAR, ChangeList
 from django.core.paginator import Paginator
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-
-from retrieval.library.keywords import words_of
 
 _PAGES_AHEAD = 3
 _LAST_PAGE = 100_000
@@ -96,8 +94,3 @@ def confirmation(request: HttpRequest, question: str, verb: str) -> HttpResponse
 
 def link(url: str, text: object) -> SafeString:
     return format_html('<a href="{}">{}</a>', url, text)
-
-
-def with_words(text: str, field: str = "words") -> Q:
-    """Photos whose name, title or keywords have a word that begins with each word of the text."""
-    return Q(*((f"{field}__contains", f" {word}") for word in words_of(text)[:20]))

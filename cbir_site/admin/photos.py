@@ -8,12 +8,13 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.html import format_html_join
 
-from cbir_site.admin.lists import RecordAdmin, link, with_words
+from cbir_site.admin.lists import RecordAdmin, link
 from retrieval.concepts.labelling.course import MOST_PICKED, Course
 from retrieval.concepts.labelling.marks import marked
 from retrieval.concepts.labelling.transfer_views import exported
 from retrieval.concepts.models import Concept, Label
 from retrieval.library.address import url_of
+from retrieval.library.catalogue import with_words
 from retrieval.library.models import Photo
 from retrieval.similarity.categories import CATEGORY_CHOICES
 from retrieval.similarity.models import PhotoCategory

@@ -89,9 +89,8 @@ def _conditions(filters: Filters, columns: Columns) -> list[NDArray[np.bool_]]:
         files = files.exclude(status=File.Status.MISSING)
         conditions.append(_mask_of(files.values_list("photo", flat=True), columns.rows))
     if filters.keyword:
-        words = words_of(filters.keyword)
-        photos = Photo.objects.filter(*(models.Q(words__contains=f" {word}") for word in words))
-        found = photos if words else photos.none()
+        photos = Photo.objects.filter(catalogue.with_words(filters.keyword))
+        found = photos if words_of(filters.keyword) else photos.none()
         conditions.append(_mask_of(found.values_list("pk", flat=True), columns.rows))
     return conditions
 

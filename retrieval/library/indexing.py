@@ -89,7 +89,10 @@ def failure() -> str:
 
 
 def progress() -> Progress:
-    counts = dict(File.objects.values_list("status").annotate(Count("pk")))
+    rare = File.objects.filter(status__in=set(File.Status) - {File.Status.READY})
+    counts = dict(rare.values_list("status").annotate(Count("pk")))
+    # A table is counted several times faster than the index entries of nearly all its rows.
+    counts[File.Status.READY] = max(0, File.objects.count() - sum(counts.values()))
     return Progress(
         **{status: counts.get(status, 0) for status in File.Status.values},
         working=jobs.indexing_jobs().exists(),

@@ -1,9 +1,11 @@
 """The Library page."""
 
+from collections.abc import Iterable
+
 from django.conf import settings
 from django.contrib import messages
+from django.core.cache import cache
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
@@ -30,12 +32,24 @@ def _page(request: HtmxRequest, form: FolderForm) -> HttpResponse:
         "form": form,
         "upload_limit": settings.MAX_UPLOAD_BYTES,
         "progress": indexing.progress(),
-        "folders": Folder.objects.annotate(size=Count("files")).order_by("kind", "path"),
+        "folders": _with_sizes(Folder.objects.order_by("kind", "path")),
         "failed": Paginator(failed, 50).get_page(request.GET.get("page")),
         "newest": Photo.objects.filter(listed=True).order_by("-pk")[:18],
     }
     template = "library/_state.html" if request.htmx else "library/library.html"
     return render(request, template, context)
+
+
+def _with_sizes(listed: Iterable[Folder]) -> list[tuple[Folder, int]]:
+    """A large folder is not counted anew at every poll; a scan that ends renews its figure."""
+
+    def size(folder: Folder) -> int:
+        key = f"size-{folder.pk}-{folder.scanned_at and folder.scanned_at.timestamp()}"
+        if (count := cache.get(key)) is None and (count := folder.files.count()) > 10_000:
+            cache.set(key, count, timeout=60)
+        return count
+
+    return [(folder, size(folder)) for folder in listed]
 
 
 @allow(Role.VIEWER)
