@@ -20,7 +20,10 @@ from retrieval.similarity.measures import BUILT_IN, COPHIR_WEIGHTS, Measure
 from retrieval.similarity.search import nearest
 
 K = 30
-CHOOSING = {"siftflow": slice(0, None, 2), "not-outdoors": slice(None)}
+CHOOSING = {
+    "scenes": {"siftflow": slice(0, None, 2), "not-outdoors": slice(None)},
+    "objects": {"coco-things": slice(None)},
+}
 SCORING = {"wang": slice(None), "siftflow": slice(1, None, 2)}
 _COPIED = slice(0, None, 5)
 
@@ -43,6 +46,10 @@ COPIES: dict[str, Callable[[Image.Image], Image.Image]] = {
 
 
 def _kind(path: Path) -> str:
+    """What a file's name says of it, or for COCO the object that covers most of it."""
+    if path.parts[-3] == "coco-things":
+        mask = Image.open(path.parents[1] / "masks" / f"{path.stem}.png")
+        return str(np.argmax(mask.histogram()[1:255]))
     return str(int(path.stem) // 100) if path.stem.isdigit() else path.stem.partition("_")[0]
 
 
@@ -85,13 +92,15 @@ def score() -> None:
 
 
 def choose() -> None:
-    photos, weights = described(CHOOSING), (5, 10, 20, 40, 1000)
-    print("mean token's share, then ANMRR with the CoPhIR weights and a learned weight of", weights)
-    for share in (0, 0.3, 0.5, 0.7, 1):
-        learned = vectors.quantised(vectors.pooled(photos.class_token, photos.mean_token, share))
-        measures = (Measure(COPHIR_WEIGHTS._replace(learned=weight)) for weight in weights)
-        scores = (anmrr(Signatures(photos.records, learned), CHOOSING, each) for each in measures)
-        print(f"{share:4}", *(f"{each:.3f}" for each in scores))
+    weights = (10, 20, 40)
+    for title, parts in CHOOSING.items():
+        photos = described(parts)
+        print(f"{title}: the mean token's share, then ANMRR with a learned weight of {weights}")
+        for share in (0, 0.5, 0.7, 1):
+            pooled = vectors.pooled(photos.class_token, photos.mean_token, share)
+            signatures = Signatures(photos.records, vectors.quantised(pooled))
+            measures = (Measure(COPHIR_WEIGHTS._replace(learned=weight)) for weight in weights)
+            print(f"{share:4}", *(f"{anmrr(signatures, parts, each):.3f}" for each in measures))
 
 
 if __name__ == "__main__":

@@ -71,9 +71,7 @@ class SimilarityForm(FilterForm):
         label="Only photos with",
         widget=forms.TextInput({"placeholder": "no people, sky in top", "type": "search"}),
     )
-    crop = forms.CharField(
-        required=False, max_length=100, help_text="Left, top, right, bottom, in %"
-    )
+    crop = forms.CharField(required=False, max_length=100, help_text="Left, top, right, bottom")
     like = PhotoIdsField()
     dislike = PhotoIdsField()
 

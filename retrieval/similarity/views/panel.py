@@ -84,7 +84,7 @@ class PageForm(SimilarityForm):
         return rows
 
     def is_advanced(self) -> bool:
-        names = ["k", "radius", "aggregation", "normalisation"]
+        names = ["k", "radius", "crop", "aggregation", "normalisation"]
         return bool(self.errors) or any(self.data.get(name) for name in names)
 
 
