@@ -7,6 +7,7 @@ from itertools import permutations
 from pathlib import Path
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from evaluation.experiments.checks import LOCAL_LABELS, Check, Rehearsal, Verdict
 from evaluation.experiments.table import Record, Table
@@ -138,7 +139,7 @@ def main() -> None:
     parser.add_argument("--trained", type=Path, nargs="+", default=[], help="the training folders")
     parser.add_argument("--other", type=Path, nargs="+", default=[], help="collections to test on")
     parser.add_argument("--indoors", type=Path, help="a plain folder of indoor photos")
-    parser.add_argument("--cache", type=Path, required=True, help="where features are kept")
+    parser.add_argument("--cache", type=Path, default=user_cache_path("tessera") / "training")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     extractor = Extractor(options.cache)

@@ -28,7 +28,7 @@ _RULES = [Threshold(threshold) for threshold in THRESHOLDS.tolist()]
 _WORTH_A_LOOK, _EVEN_ODDS = Threshold(0.1), Threshold(0.5)
 
 # Hand-picked labels say little of a library, and a detector that only they have tested, less.
-_UNTESTED_SURPRISE = 1.6
+_UNTESTED_SURPRISE = 1.4
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from retrieval.concepts.prediction.candidates import Floats, Performance, share
 from retrieval.concepts.prediction.fitting import logistic_weights, logit, sigmoid
 
 # Standard deviations of shift and tilt, in log odds, before any label of the library is seen.
-SPREAD = np.array([0.5, 0.6])
+SPREAD = np.array([0.6, 0.7])
 # The calibration has been fitted to the labels too; this many take half of that variance away.
-_HALVING_LABELS = 100
-_LEAST_LEFT = 0.25
+_HALVING_LABELS = 55
+_LEAST_LEFT = 0.18
 # What no label removes: the model's form, and one folder's difference from the next.
 LASTING_SPREAD = np.array([0.1, 0.1])
 # Near 100 %, where log odds move nothing, labellers still disagree on about this share of photos.
