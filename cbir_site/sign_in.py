@@ -33,7 +33,7 @@ def owner() -> User:
 
 def user_named(name: str | None) -> User:
     """The user that a command names, or the owner if it names none."""
-    if not name:
+    if name is None:
         return owner()
     if user := User.objects.filter(username=legible(name), is_active=True).first():
         return user
@@ -45,6 +45,14 @@ def ensure_user(name: str, role: Role) -> User:
     user.is_active = True
     assign(user, role)
     return user
+
+
+def shut_out(user: User) -> None:
+    """The row stays, as the author of its labels. A changed password ends every session."""
+    user.is_active = False
+    user.set_unusable_password()
+    user.save()
+    user.api_tokens.all().delete()
 
 
 def link_for(user: User) -> str:

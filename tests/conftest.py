@@ -1,6 +1,8 @@
 import shutil
+from functools import partial
 
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
@@ -12,6 +14,8 @@ from retrieval.library.folders import own_folder
 from retrieval.library.models import Folder, Photo
 from tests.needs import program
 from tests.product import Product
+from tests.services import PostgreSQL, Redis, variables_for
+from tests.settings import PRODUCTION
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -70,22 +74,49 @@ def owner(client_for):
     return client_for(Role.OWNER)
 
 
-@pytest.fixture
-def product(tmp_path):
-    return Product(tmp_path / "home")
+@pytest.fixture(scope="session")
+def postgresql():
+    with PostgreSQL() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
-def demo_home(tmp_path_factory):
-    product = Product(tmp_path_factory.mktemp("demo") / "home")
-    product.json("index", "--demo")
-    return product.home
+def redis():
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(django_db_modify_db_settings_parallel_suffix, request):
+    if PRODUCTION:
+        connection.settings_dict["PORT"] = request.getfixturevalue("postgresql").port
+
+
+@pytest.fixture(scope="session")
+def set_up(request):
+    """Gives the variables of a new library: none for the embedded pair."""
+    if not PRODUCTION:
+        return lambda **_: {}
+    return partial(variables_for, *map(request.getfixturevalue, ["postgresql", "redis"]))
 
 
 @pytest.fixture
-def demo_product(demo_home, product):
-    """A copy of a home that holds the whole demo collection."""
-    shutil.copytree(demo_home, product.home)
+def product(tmp_path, set_up):
+    return Product(tmp_path / "home", set_up())
+
+
+@pytest.fixture(scope="session")
+def demo_original(tmp_path_factory, set_up):
+    product = Product(tmp_path_factory.mktemp("demo") / "home", set_up())
+    product.json("index", "--demo")
+    return product
+
+
+@pytest.fixture
+def demo_product(demo_original, product, set_up):
+    """A copy of a library that holds the whole demo collection."""
+    shutil.copytree(demo_original.home, product.home)
+    product.variables |= set_up(copy_of=demo_original.variables.get("TESSERA_DATABASE_URL"))
     return product
 
 

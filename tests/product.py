@@ -22,6 +22,13 @@ def eventually(condition, seconds=120):
     return value
 
 
+def children(process, command):
+    """The ids of a process's own children that run this management command."""
+    table = subprocess.check_output(["ps", "-A", "-ww", "-o", "pid=,ppid=,args="], text=True)
+    rows = (line.split() for line in table.splitlines())
+    return [int(row[0]) for row in rows if row[1:2] == [str(process.pid)] and command in row]
+
+
 @dataclass
 class Server:
     process: subprocess.Popen
@@ -63,6 +70,22 @@ class Product:
         assert (result.returncode != 0, result.stdout) == (True, "")
         (line,) = result.stderr.splitlines()
         return line
+
+    def evaluate(self, expression):
+        """The JSON value of an expression over the models, for what no command prints."""
+        script = f"import json; print(json.dumps({expression}))"
+        result = self.run("shell", "-v", 0, "-c", script)
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout)
+
+    @contextmanager
+    def running(self, *arguments, **options):
+        process = self.spawn(*arguments, **options)
+        try:
+            yield process
+        finally:
+            process.kill()
+            process.communicate()
 
     @contextmanager
     def started(self, *arguments):

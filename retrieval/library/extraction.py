@@ -15,7 +15,7 @@ from django.utils import timezone
 from retrieval.library import catalogue, pictures, pipeline
 from retrieval.library.describing import describe, describe_again
 from retrieval.library.errors import LibraryError
-from retrieval.library.jobs import MAX_ATTEMPTS, Run, task
+from retrieval.library.jobs import MAX_ATTEMPTS, PATIENCE, Run, task
 from retrieval.library.models import Feature, File, Folder, Job, Photo
 from retrieval.library.paths import open_regular
 from retrieval.library.pipeline import Extractor
@@ -61,20 +61,26 @@ def extract(run: Run, files: list[int], suspect: bool = False) -> None:
         reason = "Reading it crashed or hung a worker."
         _record([_Reading(file, reason=reason) for file in _wanted(files)])
     else:
-        ingest(files, run.beat)
+        # Loading the model or waiting for the database takes time that is not the file's fault.
+        ingest(files, run.beat, after_decoding=Run(run.job, PATIENCE).beat)
 
 
-def ingest(file_ids: Sequence[int], beat: Callable[[], None]) -> None:
+def ingest(
+    file_ids: Sequence[int],
+    beat: Callable[[], None],
+    after_decoding: Callable[[], None] = lambda: None,
+) -> None:
     readings = []
     for file in _wanted(file_ids):
         beat()
         try:
-            readings.append(_read(file))
+            readings.append(_read(file, after_decoding))
         except (LibraryError, OSError, DatabaseError):  # The model, the disk or the database.
             raise
         except Exception:
             log.exception("Extracting %s failed", file)
             readings.append(_Reading(file, reason="It could not be analysed; the log says why."))
+    after_decoding()
     _record(readings)
 
 
@@ -83,7 +89,7 @@ def _wanted(file_ids: Sequence[int]) -> list[File]:
     return list(files.select_related("folder").order_by("pk"))
 
 
-def _read(file: File) -> _Reading:
+def _read(file: File, after_decoding: Callable[[], None]) -> _Reading:
     from retrieval.vision.decoding import UnreadableError, decode
 
     try:
@@ -101,6 +107,7 @@ def _read(file: File) -> _Reading:
         return _Reading(file, reason=str(error))
     except OSError as error:
         return _Reading(file, reason=f"It cannot be read: {error.strerror}.", passing=True)
+    after_decoding()
     photo = (
         known or Photo.objects.filter(digest=picture.digest).first() or _new_photo(picture, file)
     )

@@ -34,6 +34,7 @@ from retrieval.library.models import Job
 from retrieval.library.paths import legible
 
 MAX_ATTEMPTS = 3
+PATIENCE = 900
 CANNOT_WORK = os.EX_TEMPFAIL  # A worker's exit status when the fault is not its job's.
 LIGHT = (Job.Priority.PLANNING, Job.Priority.LAST)
 
@@ -85,7 +86,9 @@ class Task:
         return jobs
 
 
-def task(priority: Job.Priority, patience: float = 900) -> Callable[[Callable[..., Any]], Task]:
+def task(
+    priority: Job.Priority, patience: float = PATIENCE
+) -> Callable[[Callable[..., Any]], Task]:
     """Make a module-level function a task. One that raises `LibraryError` fails with its text."""
     return lambda function: Task(function, priority, patience)
 

@@ -1,0 +1,62 @@
+"""A release that changes an extractor, met by a library that the earlier release made."""
+
+import numpy as np
+import pytest
+
+from retrieval.library import filters, indexing, jobs, pipeline
+from retrieval.library.models import Feature, Job, Photo
+from tests.library.collection import label, write, write_many
+
+
+@pytest.fixture
+def release(monkeypatch):
+    def install(version):
+        extractor = pipeline.Extractor("mark", str(version), lambda image: bytes([version]))
+        table = pipeline.Table(
+            "marks", "1", extractor, lambda blobs: {"by": np.frombuffer(b"".join(blobs), np.uint8)}
+        )
+        contribution = pipeline.Contribution([extractor], lambda: [table])
+        monkeypatch.setitem(pipeline.contributions, "test", contribution)
+        return table
+
+    return install
+
+
+def served(table):
+    columns = table.open()
+    return columns["by"][columns.present].tolist()
+
+
+def test_the_old_version_serves_until_the_new_one_is_complete(library, release):
+    release(1)
+    library.index(write_many(library.folder, 3))
+    label(photo := Photo.objects.earliest("pk"))
+
+    table = release(2)
+    indexing.begin()
+    jobs.drain("test", [Job.Priority.PLANNING, Job.Priority.BULK])
+    assert Feature.objects.filter(name="mark").count() == 6
+    assert served(table) == [1, 1, 1]
+    assert (indexing.progress().ready, filters.unread_files()) == (3, 0)
+
+    library.work()
+    assert served(table) == [2, 2, 2]
+    assert set(Feature.objects.filter(name="mark").values_list("version", flat=True)) == {"2"}
+    assert photo.labels.exists()
+
+
+def test_an_offline_folder_does_not_hold_up_the_switch_and_follows_later(
+    library, release, tmp_path
+):
+    release(1)
+    drive = write(tmp_path / "drive" / "a.jpg", 9).parent
+    library.index(write_many(library.folder, 1), drive)
+    drive.rename(tmp_path / "away")
+
+    table = release(2)
+    library.index(library.folder, drive)
+    assert (served(table), filters.unread_files()) == ([2], 1)
+
+    (tmp_path / "away").rename(drive)
+    library.index(drive)
+    assert (served(table), filters.unread_files()) == ([2, 2], 0)
