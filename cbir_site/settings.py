@@ -95,6 +95,7 @@ INSTALLED_APPS = [
     "retrieval.library",
     "retrieval.concepts",
     "retrieval.similarity",
+    "evaluation",
     "evaluation.experiments",
     "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",

@@ -11,6 +11,7 @@ from cbir_site.passwords import SignInView
 urlpatterns = [
     path("", include("retrieval.concepts.urls")),
     path("", include("retrieval.similarity.urls")),
+    path("", include("evaluation.urls")),
     path("library/", include("retrieval.library.urls")),
     path("photos/<int:pk>/", views.photo, name="photo"),
     path("insights/", views.insights, name="insights"),

@@ -8,6 +8,8 @@ from cbir_site.admin.concepts import ConceptAdmin, DetectorAdmin
 from cbir_site.admin.labels import LabelAdmin
 from cbir_site.admin.measures import MeasureAdmin
 from cbir_site.admin.photos import PhotoAdmin
+from evaluation.admin import StudyAdmin
+from evaluation.models import Study
 from retrieval.concepts.labelling import urls as labelling
 from retrieval.concepts.models import Concept, Detector, Label
 from retrieval.library.models import Photo
@@ -41,3 +43,4 @@ site.register(Concept, ConceptAdmin)
 site.register(Label, LabelAdmin)
 site.register(Detector, DetectorAdmin)
 site.register(SavedMeasure, MeasureAdmin)
+site.register(Study, StudyAdmin)

@@ -1,0 +1,1 @@
+"""A study's findings, as pages and as files."""

@@ -1,0 +1,177 @@
+"""The owner's pages for setting up and running a study."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Max, Q
+from django.http import HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_POST
+
+from evaluation.models import Invitation, Picture, Study
+from evaluation.studies import lifecycle
+from evaluation.studies.design import DesignForm, SettingsForm
+from evaluation.studies.forms import (
+    CategoriesForm,
+    ExclusionForm,
+    InvitationForm,
+    PreviewForm,
+)
+from evaluation.studies.preparing import request_preparation
+from evaluation.survey import invitations
+from retrieval.library.commands import validated
+from retrieval.library.errors import LibraryError
+from retrieval.library.filters import scope
+from retrieval.library.models import Folder
+
+PICTURES_PER_PAGE = 500
+
+View = Callable[..., HttpResponseBase]
+
+
+def on_study(view: View) -> View:
+    """Hand the view its study, and show what it refuses on the study's page."""
+
+    @wraps(view)
+    def with_study(request: HttpRequest, pk: int, **kwargs: Any) -> HttpResponseBase:
+        study = get_object_or_404(Study, pk=pk)
+        try:
+            return view(request, study, **kwargs)
+        except LibraryError as error:
+            messages.error(request, str(error))
+            return redirect(study)
+
+    return with_study
+
+
+@require_GET
+def studies(request: HttpRequest) -> HttpResponse:
+    rated = Q(participants__trials__grade__isnull=False)
+    rows = Study.objects.annotate(
+        answers=Count("participants__trials", filter=rated),
+        people=Count("participants", filter=rated, distinct=True),
+    )
+    context = {"studies": rows.prefetch_related("conditions").order_by("-pk"), "scope": scope()}
+    return render(request, "evaluation/studies.html", context)
+
+
+def new(request: HttpRequest) -> HttpResponse:
+    return _edit(request, Study())
+
+
+@on_study
+def edit(request: HttpRequest, study: Study) -> HttpResponse:
+    return _edit(request, study)
+
+
+def _edit(request: HttpRequest, study: Study) -> HttpResponse:
+    form_class = DesignForm if study.is_draft else SettingsForm
+    form = form_class(request.POST or None, request.FILES or None, study=study)
+    if not form.is_valid():
+        folders = Folder.objects.filter(kind=Folder.Kind.ORIGINALS)
+        context = {"study": study, "form": form, "folders": folders}
+        return render(request, "evaluation/design.html", context)
+    form.save()
+    if form.matched and (unknown := form.matched.unknown):
+        text = (
+            f"Not in the library, and left out: {', '.join(unknown[:5])} ({len(unknown)} in all)."
+        )
+        messages.warning(request, text)
+    return redirect(study)
+
+
+@on_study
+@require_GET
+def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    links = [(each, invitations.link_of(each)) for each in study.invitations.all()]
+    context = {
+        "study": study,
+        "links": links,
+        "links_are_local": invitations.links_are_local(),
+        "answers": study.trials.exclude(grade=None).count(),
+        "judgements": study.judgements.count(),
+        "unapproved": study.pictures.filter(state=Picture.State.NEW).count(),
+    }
+    return render(request, "evaluation/overview.html", context)
+
+
+@on_study
+def queries(request: HttpRequest, study: Study) -> HttpResponse:
+    form = CategoriesForm(request.POST or None, study)
+    if form.is_valid():
+        lifecycle.set_categories(study, form.to_categories())
+        messages.success(request, "The categories are saved.")
+        return redirect(request.path)
+    context = {
+        "study": study,
+        "rows": list(zip(form.queries, form, strict=True)),
+        "fixed": lifecycle.categories_are_fixed(study),
+    }
+    return render(request, "evaluation/queries.html", context)
+
+
+@on_study
+def pictures(request: HttpRequest, study: Study) -> HttpResponse:
+    if request.method == "POST":
+        form = ExclusionForm(request.POST, study)
+        if form.is_valid():
+            chosen = [picture.pk for picture in form.cleaned_data["pictures"]]
+            lifecycle.set_excluded(study, chosen, not form.cleaned_data["restore"])
+        else:
+            messages.error(request, "Tick some of these pictures first.")
+        return redirect(request.path)
+    rows = study.pictures.select_related("photo").order_by("-pk")
+    shown = Paginator(rows.exclude(state=Picture.State.EXCLUDED), PICTURES_PER_PAGE)
+    context = {
+        "study": study,
+        "page": shown.get_page(request.GET.get("page")),
+        "excluded": rows.filter(state=Picture.State.EXCLUDED),
+        "unapproved": rows.filter(state=Picture.State.NEW).count(),
+        **rows.aggregate(last_batch=Max("batch")),
+    }
+    return render(request, "evaluation/pictures.html", context)
+
+
+@on_study
+@require_POST
+def approve(request: HttpRequest, study: Study) -> HttpResponse:
+    seen = validated(PreviewForm, request.POST).cleaned_data
+    if study.is_draft:
+        lifecycle.open_study(study, seen["revision"])
+    else:
+        lifecycle.approve(study, seen["batch"])
+    return redirect(study)
+
+
+@on_study
+@require_POST
+def control(request: HttpRequest, study: Study, action: str) -> HttpResponse:
+    if action == "delete":
+        lifecycle.delete_study(study)
+        return redirect("evaluation:studies")
+    if action == "retry":
+        request_preparation(study)
+    else:
+        lifecycle.set_open(study, action == "reopen")
+    return redirect(study)
+
+
+@on_study
+@require_POST
+def invite(request: HttpRequest, study: Study) -> HttpResponse:
+    data = validated(InvitationForm, request.POST).cleaned_data
+    if data["kind"] == Invitation.Kind.JUDGING and not study.is_judged:
+        raise LibraryError("This study does not take its ground truth from judges.")
+    invitations.invite(study, **data)
+    return redirect(study)
+
+
+@on_study
+@require_POST
+def revoke(request: HttpRequest, study: Study, invitation: int) -> HttpResponse:
+    study.invitations.filter(pk=invitation).update(revoked=True)
+    return redirect(study)

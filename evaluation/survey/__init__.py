@@ -1,0 +1,1 @@
+"""What invited people see: the satisfaction survey and the judging of results."""
