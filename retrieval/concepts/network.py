@@ -90,16 +90,21 @@ class Branch:
 
     def __call__(self, patches: Floats) -> Floats:
         """Logits, as (photos, 2 × chosen, 100)."""
+        cover, trace = self.channels(patches)
+        return np.concatenate([competing(cover)[:, self.chosen], trace[:, self.chosen]], axis=1)
+
+    def channels(self, patches: Floats) -> list[Floats]:
+        """The last layer's two halves, each as (photos, concepts, 100)."""
         values = self.layers[0](patches)
         for layer in self.layers[1:]:
             values = layer(np.maximum(values, 0, out=values))
-        cover, trace = np.split(np.ascontiguousarray(values.transpose(0, 2, 1)), 2, axis=1)
-        # Only one concept can cover most of a patch, so each is weighed against the rest.
-        odds = np.exp(cover.clip(-30, 12))
-        rivals = (odds.sum(axis=1, keepdims=True) - odds)[:, self.chosen]
-        return np.concatenate(
-            [cover[:, self.chosen] - np.log1p(rivals), trace[:, self.chosen]], axis=1
-        )
+        return np.split(np.ascontiguousarray(values.transpose(0, 2, 1)), 2, axis=1)
+
+
+def competing(cover: Floats) -> Floats:
+    """Only one concept can cover most of a patch, so each logit is weighed against the others."""
+    odds = np.exp(cover.clip(-30, 12))
+    return cover - np.log1p(odds.sum(axis=1, keepdims=True) - odds)
 
 
 @dataclass(frozen=True, eq=False)

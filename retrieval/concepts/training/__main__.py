@@ -24,7 +24,7 @@ def projection(sources: list[Source], extractor: Extractor) -> Lines:
 
 def train(sources: list[Source], extractor: Extractor) -> Lines:
     """Train, calibrate and write the shipped file. Needs PyTorch."""
-    network = shipping.train(sources, extractor)
+    network = shipping.train_for_strangers(sources, extractor)
     built_in.FILE.write_bytes(shipping.calibrate(network, sources, extractor).to_bytes())
     yield from measure(sources, extractor)
 
@@ -46,8 +46,7 @@ def measure(sources: list[Source], extractor: Extractor) -> Lines:
 
 def leave_one_out(sources: list[Source], extractor: Extractor) -> Lines:
     """Train without each folder but the first in turn, and measure on it. Needs PyTorch."""
-    for source in sources[1:]:
-        network = shipping.train([each for each in sources if each != source], extractor)
+    for source, network in shipping.leave_one_out(sources, extractor):
         everything = np.ones(len(source.photos), bool)
         yield from report.lines(network, source, extractor.originals(source), everything)
 

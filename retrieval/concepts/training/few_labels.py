@@ -18,7 +18,7 @@ from retrieval.vision.features import Features
 
 FIRST_LABELS = 6
 LABELS_PER_ROUND = 4
-ROUNDS = 7
+ROUNDS = 6
 SEEDS = range(5)
 TAUGHT = ("water", "road", "buildings", "grass")
 
@@ -81,13 +81,14 @@ def twenty_labels(examples: Examples) -> str:
 
 def queue_against_random(examples: Examples) -> Iterator[str]:
     """Mean IoU by the number of labels. Both rules start from the same photos."""
+    sample = np.arange(len(examples.patches)) % 2 == 0  # Half of the photos, for speed.
     counts = FIRST_LABELS + LABELS_PER_ROUND * np.arange(ROUNDS)
     yield "  labels " + "".join(f"{count:7}" for count in counts)
     for name, queue in (("queue ", True), ("random", False)):
         runs = [
             list(collection.ious_by_round(queue, default_rng(seed)))
-            for collection in _collections(examples).values()
-            for seed in SEEDS
+            for collection in _collections(examples.take(sample)).values()
+            for seed in SEEDS[:3]
         ]
         yield f"  {name} " + "".join(f"{iou:7.3f}" for iou in np.mean(runs, axis=0))
 

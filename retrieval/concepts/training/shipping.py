@@ -1,12 +1,13 @@
 """From labelled folders to the file that ships: the network, its calibration, and what it saw."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from retrieval.concepts.built_in import CONCEPTS, FIGURES, PREFIX, BuiltIn
 from retrieval.concepts.network import Network
 from retrieval.concepts.prediction import calibration
+from retrieval.concepts.training import boldness
 from retrieval.concepts.training.examples import Extractor
 from retrieval.concepts.training.sources import Source
 from retrieval.vision.features import VERSION
@@ -25,6 +26,26 @@ def train(sources: Sequence[Source], extractor: Extractor) -> Network:
         groups.append(Group(photos, weight * (1 - SHARE_OF_VIEWS)))
         groups.append(Group(extractor.views(source, donor=sources[0]), weight * SHARE_OF_VIEWS))
     return Network.from_bytes(fit(groups).to_bytes())  # Rounded as it will ship.
+
+
+def train_for_strangers(sources: Sequence[Source], extractor: Extractor) -> Network:
+    """Train on all the sources, with each concept's boldness chosen by leaving sources out."""
+    strangers = [
+        boldness.Stranger.of(network, extractor.originals(source))
+        for source, network in leave_one_out(sources, extractor)
+    ]
+    network = train(sources, extractor)
+    if strangers:
+        network = boldness.shifted(network, boldness.best_shifts(strangers))
+    return Network.from_bytes(network.to_bytes())
+
+
+def leave_one_out(
+    sources: Sequence[Source], extractor: Extractor
+) -> Iterator[tuple[Source, Network]]:
+    """The first source is never left out: its figures are pasted into the others' views."""
+    for source in sources[1:]:
+        yield source, train([each for each in sources if each != source], extractor)
 
 
 def calibrate(network: Network, sources: Sequence[Source], extractor: Extractor) -> BuiltIn:
