@@ -10,7 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from ninja import NinjaAPI, errors
 
-from cbir_site.api import auth, concepts, folders, labels, photos, similarity
+from cbir_site.api import auth, concepts, folders, labels, photos, similarity, studies
 from cbir_site.api.reference import Reference
 from retrieval.concepts.labelling.saving import ConflictError
 from retrieval.library.errors import LibraryError
@@ -24,7 +24,7 @@ api = NinjaAPI(
     docs_decorator=auth.for_readers,
     urls_namespace="api",
 )
-for part in (concepts, similarity, photos, folders, labels):
+for part in (concepts, similarity, photos, folders, labels, studies):
     api.add_router("", part.router, tags=[part.__name__.rpartition(".")[2]])
 
 
