@@ -1,8 +1,8 @@
 """One query for the 30 nearest photos, on one thread, against FAISS scanning the same rows.
 
 The rows are those of `plausible_photos`, in memory-mapped files as in a library. They are made on
-first use and kept in the temporary folder: 1.2 GB, and 8 GB for 10 M. Both sides report their
-mean over the queries.
+first use and kept in the temporary folder: 1.2 GB, and 8 GB for 10 M. The two sides take turns,
+and each reports its mean over the queries in its best round.
 """
 
 import time
@@ -23,6 +23,7 @@ from retrieval.similarity.search import nearest
 
 MILLION = 1_000_000
 K = 30
+_ROUNDS = 4  # The first brings the files into memory.
 _BATCH = 2_000
 _BASELINE_QUERIES = 10  # A full scan takes the same time for any query.
 
@@ -49,14 +50,20 @@ def library(rows: int) -> Index:
     return Index(fields, np.ones(rows, bool), fields, np.ones(rows * learned, bool))
 
 
-def _milliseconds(search: Callable[[Any], object], queries: Iterable[Any]) -> float:
-    """The mean of the second round; the first brings the files into memory."""
+Round = Callable[[], float]
+
+
+def _round(search: Callable[[Any], object], queries: Iterable[Any]) -> Round:
+    """What runs all the queries, and gives the milliseconds for one."""
     queries = list(queries)
-    for _ in range(2):
+
+    def run() -> float:
         start = time.thread_time()
         for query in queries:
             search(query)
-    return 1000 * (time.thread_time() - start) / len(queries)
+        return 1000 * (time.thread_time() - start) / len(queries)
+
+    return run
 
 
 def _expanded(photos: Signatures) -> NDArray[np.float32]:
@@ -71,7 +78,7 @@ def _floats(photos: Signatures) -> NDArray[np.float32]:
     return photos.vectors.astype(np.float32)
 
 
-def _faiss_milliseconds(learned: bool) -> float:
+def _faiss(learned: bool) -> Round:
     import faiss
 
     faiss.omp_set_num_threads(1)
@@ -84,13 +91,13 @@ def _faiss_milliseconds(learned: bool) -> float:
     for rows in np.arange(MILLION).reshape(-1, _BATCH):
         baseline.add(convert(index.signatures(rows)))
     queries = map(convert, plausible_photos.queries()[:_BASELINE_QUERIES])
-    return _milliseconds(lambda query: baseline.search(query, K), queries)
+    return _round(lambda query: baseline.search(query, K), queries)
 
 
-def our_milliseconds(measure_name: str, rows: int = MILLION, share: float = 1) -> float:
+def _tessera(measure_name: str, rows: int, share: float) -> Round:
     index, measure = library(rows), BUILT_IN[measure_name]
     mask = np.random.default_rng(0).random(rows) < share
-    return _milliseconds(
+    return _round(
         lambda query: nearest(index, query, measure, index.searchable(measure, mask), K),
         plausible_photos.queries(),
     )
@@ -100,8 +107,9 @@ def _compare(name: str, measure_name: str, rows: int = MILLION, share: float = 1
     """FAISS has no form of `default`, so it scans both ways; its 10 M are ten scans of 1 M."""
     measure = BUILT_IN[measure_name]
     scans = [False] * measure.uses_mpeg7 + [True] * measure.uses_learned
-    baseline = sum(map(_faiss_milliseconds, scans)) * rows / MILLION
-    return Result(name, our_milliseconds(measure_name, rows, share), baseline, "ms")
+    rounds = [_tessera(measure_name, rows, share), *map(_faiss, scans)]
+    ours, *theirs = np.min([[run() for run in rounds] for _ in range(_ROUNDS)], axis=0).tolist()
+    return Result(name, ours, sum(theirs) * rows / MILLION, "ms")
 
 
 BENCHMARKS: dict[str, Callable[[], Result]] = {

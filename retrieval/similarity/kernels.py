@@ -21,8 +21,8 @@ from retrieval.similarity.vectors import HEAD_WIDTH, TAIL_WIDTH
 _AHEAD = 12  # Scattered rows are asked for this many turns before they are needed.
 _STREAM_AHEAD = 48  # The processor's own read-ahead stops at every page. Past the end is harmless.
 
-_coarse_sum = simd.octet_sum(OCTET_OWNERS, damped=False)
-_coarse_log = simd.octet_sum(OCTET_OWNERS, damped=True)
+_add_coarse_sums = simd.add_octet_sums(OCTET_OWNERS, damped=False)
+_add_coarse_logs = simd.add_octet_sums(OCTET_OWNERS, damped=True)
 _color_gap, _structure_gap, _layout_gap, _edge_gap, _texture_gap = map(
     simd.gap_sum, STARTS, [*STARTS[1:], FINE_WIDTH]
 )
@@ -47,12 +47,14 @@ def start_scan(eligible: Any, out: Any) -> None:
 
 @_kernel
 def scan_mpeg7(coarse: Any, query: Any, terms: Any, logarithmic: bool, out: Any) -> None:
-    for row in range(len(out)):
-        _fetch_coarse(coarse, row + _STREAM_AHEAD)
+    """Eight rows at a time. The few left over gain nothing, which is a lower bound too."""
+    for row in range(0, len(out) - 7, 8):
+        for coming in range(8):
+            _fetch_coarse(coarse, row + coming + _STREAM_AHEAD)
         if logarithmic:
-            out[row] += _coarse_log(coarse, row, query, terms)
+            _add_coarse_logs(coarse, row, query, terms, out)
         else:
-            out[row] += _coarse_sum(coarse, row, query, terms)
+            _add_coarse_sums(coarse, row, query, terms, out)
 
 
 @_kernel

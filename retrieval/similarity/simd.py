@@ -55,6 +55,17 @@ class _Vectors:
         other = a.type(None) if b is None else b
         return self.builder.shuffle_vector(a, other, ir.VectorType(_INT, len(lanes))(lanes))
 
+    def totals(self, rows: Sequence[Any]) -> Any:
+        """The sums of eight vectors of eight floats, in a third of the steps of one at a time."""
+        neighbours = (0, 2, 8, 10, 4, 6, 12, 14), (1, 3, 9, 11, 5, 7, 13, 15)
+        halves = (0, 1, 2, 3, 8, 9, 10, 11), (4, 5, 6, 7, 12, 13, 14, 15)
+        for addends in (neighbours, neighbours, halves):
+            pairs = zip(rows[::2], rows[1::2], strict=True)
+            rows = [
+                self.builder.fadd(*(self.pick(lanes, *pair) for lanes in addends)) for pair in pairs
+            ]
+        return rows[0]
+
     def octet_distances(self, a: Any, b: Any) -> Any:
         """Σ |a − b| over each run of eight of 64 bytes, as eight ints."""
         builder = self.builder
@@ -76,34 +87,40 @@ class _Vectors:
         return builder.zext(sums, ir.VectorType(_INT, 8))
 
 
-def octet_sum(owners: Sequence[int], *, damped: bool) -> Any:
-    """f(table, row, query, terms), for rows of 64 bytes and single-precision terms (3, 8).
+def add_octet_sums(owners: Sequence[int], *, damped: bool) -> Any:
+    """f(table, row, query, terms, out), for eight rows of 64 bytes and float32 terms (3, 8).
 
-    Each run of eight bytes gives x = (Σ |Δ| − terms[0]) · terms[1], and the result is
+    Each run of eight bytes gives x = (Σ |Δ| − terms[0]) · terms[1], and `out[row]` gains
     Σ terms[2] · x. If `damped`, each x is first divided by 1 + X/2, with X the total of its owner.
     """
     mates = [[lane for lane, other in enumerate(owners) if other == owner] for owner in owners]
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         bytes_, floats = _Vectors(context, builder, 64), _Vectors(context, builder, 8)
-        table, (_, row), query, terms = zip(signature.args, arguments, strict=True)
-        sums = bytes_.octet_distances(
-            bytes_.load(_BYTE, *table, row, 0), bytes_.load(_BYTE, *query, 0)
-        )
+        table, (_, first), query, terms, out = zip(signature.args, arguments, strict=True)
+        own = bytes_.load(_BYTE, *query, 0)
         slack, scale, factor = (floats.load(_FLOAT, *terms, line, 0) for line in range(3))
-        x = builder.fmul(builder.fsub(builder.sitofp(sums, slack.type), slack), scale)
-        if damped:
-            total = x.type([2.0] * 8)
+
+        def weighted(row: Any) -> Any:
+            sums = bytes_.octet_distances(bytes_.load(_BYTE, *table, row, 0), own)
+            x = builder.fsub(builder.sitofp(sums, slack.type), slack)
+            if not damped:
+                return builder.fmul(x, builder.fmul(scale, factor))
+            x, total = builder.fmul(x, scale), x.type([2.0] * 8)
             for lanes in zip_longest(*mates, fillvalue=8):
                 total = builder.fadd(total, floats.pick(lanes, x))
-            x = builder.fdiv(builder.fadd(x, x), total)
-        x = builder.fmul(x, factor)
-        while half := x.type.count // 2:
-            x = builder.fadd(floats.pick(range(half), x), floats.pick(range(half, 2 * half), x))
-        return builder.extract_element(x, _INT(0))
+            return builder.fmul(builder.fdiv(x, total), builder.fadd(factor, factor))
+
+        totals = floats.totals([weighted(builder.add(first, first.type(n))) for n in range(8)])
+        place = builder.bitcast(floats.address(*out, first), totals.type.as_pointer())
+        builder.store(builder.fadd(builder.load(place, align=1), totals), place, align=1)
+        return context.get_dummy_value()
 
     return intrinsic(
-        lambda _, table, row, query, terms: (types.float32(table, types.intp, query, terms), emit)
+        lambda _, table, row, query, terms, out: (
+            types.void(table, types.intp, query, terms, out),
+            emit,
+        )
     )
 
 

@@ -157,7 +157,7 @@ def test_paste_crop_thumbs_and_weights_in_a_browser(product, page, tmp_path):
     product.json("index", folder)
     with product.started() as server:
         page.goto(server.link)
-        page.get_by_role("link", name="Similar").click()
+        page.get_by_label("Main").get_by_role("link", name="Similar").click()
         assert_accessible(page)
         page.evaluate(
             """bytes => {

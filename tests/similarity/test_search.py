@@ -16,7 +16,7 @@ from tests.needs import ROOT
 from tests.similarity.made_up import made_up
 from tests.similarity.strategies import measures
 
-COUNT = 3000
+COUNT = 3005
 EVERYONE = made_up(COUNT + 100)  # The last hundred are not in the index.
 INDEX = Index.of(EVERYONE.take(np.arange(COUNT)))
 examples = st.integers(COUNT - 100, COUNT + 99).map(lambda row: EVERYONE.take([row]))
