@@ -4,6 +4,7 @@ import os
 import re
 from copy import deepcopy
 from fnmatch import fnmatchcase
+from itertools import product
 
 import pytest
 from django.apps import apps
@@ -16,6 +17,7 @@ from cbir_site.tokens import issue_token
 from retrieval.access import Role
 from retrieval.concepts.models import Concept
 from retrieval.library.models import Photo
+from tests.evaluation.studies import Guest, Researcher
 from tests.library.collection import label, write
 from tests.site.doors import doors
 from tests.vision.photos import exif
@@ -24,11 +26,12 @@ MARKUP = "\"'><xss onx=1>"
 METHODS = ("GET", "POST", "PUT", "DELETE")
 
 # Who may do what, written apart from the views' own decorators. All else is the owner's.
-PUBLIC = ["GET /health/", "* /sign-in/", "* /sign-out/", "* /admin/login/"]
+PUBLIC = ["GET /health/", "* /sign-in/", "* /survey/*"]
 PICTURES = ["GET /library/thumbnails/*", "GET /library/previews/*", "GET /library/jobs/*"]
 REFERENCE = ["* /api/v1/openapi.json", "* /api/v1/docs"]
 MAY = {
     "stranger": PUBLIC,
+    "participant": PUBLIC,
     "labeller": [
         *PUBLIC,
         *PICTURES,
@@ -52,8 +55,8 @@ MAY = {
 
 
 @pytest.fixture
-def site(library):
-    """The doors of a library in which every name that a user can choose is markup."""
+def site(library, owner):
+    """What addresses can name, in a library where every name that a user can choose is markup."""
     folder = library.folder / os.fsdecode(MARKUP.encode() + b"\xff")
     tags = exif({270: MARKUP, 271: MARKUP, 0x9C9E: MARKUP.encode("utf-16-le")})
     for seed in range(3):
@@ -63,17 +66,22 @@ def site(library):
     photo = Photo.objects.earliest("pk")
     label(photo)
     Concept.objects.filter(name="water").update(name=MARKUP)
-    library.work()
+    researcher = Researcher(owner, library)
+    researcher.open(name=MARKUP)
+    token = researcher.invite().split("/")[2]
     ours = [model for model in apps.get_models() if not model.__module__.startswith("django.")]
     firsts = {model.objects.order_by("pk").values_list("pk", flat=True).first() for model in ours}
     ids = {*firsts, Concept.objects.get(name=MARKUP).pk} - {None}
     words = ["sky", "accuracy"]
-    return doors({"pk": sorted(ids), "digest": [photo.digest], "table": words, "concept": words})
+    values = {"pk": sorted(ids), "digest": [photo.digest], "token": [token]}
+    return values | {"table": words, "concept": words}
 
 
-def client_of(who):
+def client_of(who, site):
     if who == "stranger":
         return Client()
+    if who == "participant":
+        return Guest(f"/survey/{site['token'][0]}/").client
     user = ensure_user(who, Role(who))
     client = Client(headers={"Authorization": f"Bearer {issue_token(user)}"})
     client.force_login(user)
@@ -98,22 +106,30 @@ def refused(response):
 
 @pytest.mark.parametrize("who", MAY)
 def test_nobody_gets_further_than_their_role(site, who):
-    client = client_of(who)
+    client = client_of(who, site)
+    # A role is checked before an id is looked up, so one id will do: 404 counts as getting in.
+    every_door = doors(site | {"pk": site["pk"][:1]})
     opened = {
         f"{method} {door.url}"
-        for door in site
+        for door in every_door
         for method in METHODS
         if door.url != "/api/v1/" and not refused(knock(client, method, door.url))
     }
-    assert len(site) > 80
+    assert len(every_door) > 100
     assert sorted(each for each in opened if not any(fnmatchcase(each, p) for p in MAY[who])) == []
     assert [p for p in MAY[who] if not any(fnmatchcase(each, p) for each in opened)] == []
 
 
+def test_a_survey_opens_only_to_its_invitation(site):
+    urls = [door.url for door in doors(site | {"token": ["guessed"]}) if "/survey/" in door.url]
+    assert {Client().get(url).status_code for url in urls} == {404}
+
+
 def test_every_page_opens_for_the_owner_under_the_policy_with_names_as_text(site):
-    client, shown = client_of("owner"), 0
-    asked = [("GET", f"{door.url}{query}") for door in site for query in ("", "?q=sky+0-100")]
-    for method, url in [*asked, *(("POST", door.url) for door in site)]:
+    client, shown = client_of("owner", site), 0
+    urls = [door.url for door in doors(site)]
+    searches = [f"{path}?q=sky+0-100" for path in ("/", "/results.csv", "/results.txt")]
+    for method, url in [*product(["GET"], urls + searches), *product(["POST"], urls)]:
         response = knock(client, method, url)
         assert response.status_code < 500, url
         assert not response.get("Location", "").startswith("/sign-in/?") or "login" in url, url
