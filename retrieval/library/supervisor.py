@@ -39,7 +39,9 @@ class Child:
             stdin=subprocess.PIPE,
             stdout=sys.__stderr__,  # Standard output is for the parent's answer alone.
             env={**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(search_path)},
-            start_new_session=True,  # Ctrl-C reaches the parent only, which stops its children.
+            # Ctrl-C reaches the parent only, which stops its children. Not a new session, to which
+            # Linux would give its own share of the processor, however nice its process is.
+            process_group=0,
         )
 
     @property
