@@ -10,7 +10,7 @@ from retrieval.concepts.models import Detector
 from retrieval.concepts.teaching.measuring import Trial
 from retrieval.library.models import Photo
 
-WORST_SHOWN = 8
+WORST_SHOWN = 10
 
 
 @dataclass(frozen=True)
