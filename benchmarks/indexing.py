@@ -14,6 +14,7 @@ from benchmarks.result import Result
 from tests.product import Product
 
 _BATCH = 16
+_SAMPLED = 4  # The baseline's time per photo needs only every fourth of them.
 
 
 def small_photos() -> Path:
@@ -66,7 +67,7 @@ def _transformers(folder: Path) -> float:
     torch.set_num_threads(os.cpu_count() or 1)
     processor = AutoImageProcessor.from_pretrained(MODEL, revision=REVISION)
     model = AutoModel.from_pretrained(MODEL, revision=REVISION).eval()
-    paths = sorted(folder.iterdir())
+    paths = sorted(folder.iterdir())[::_SAMPLED]
     start = time.perf_counter()
     with torch.inference_mode():
         for first in range(0, len(paths), _BATCH):
