@@ -16,6 +16,7 @@ class StudyAdmin(admin.ModelAdmin):
     list_display = ["name", "state", "truth", "judge_link"]
     fields = ["name", "state", "truth", "k", "seed", "opened_at", "judge_link"]
     sortable_by = ["name", "state"]
+    view_on_site = False  # The admin has no such redirect.
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

@@ -49,7 +49,7 @@ MAY = {
         # These only search, download, or work out a report.
         *("POST /similar/duplicates/", "POST /insights/distances/"),
         *("POST /similar/upload/", "POST /library/originals/"),
-        *("POST /api/v1/similar", "POST /api/v1/layout"),
+        "POST /api/v1/similar",
     ],
 }
 
