@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
+from cbir_site.models import ApiToken
 from retrieval.access import Role, assign
 from retrieval.library.address import site_url
 from retrieval.library.errors import LibraryError
@@ -52,7 +53,7 @@ def shut_out(user: User) -> None:
     user.is_active = False
     user.set_unusable_password()
     user.save()
-    user.api_tokens.all().delete()
+    ApiToken.objects.filter(user=user).delete()
 
 
 def link_for(user: User) -> str:

@@ -36,6 +36,9 @@ class FilterForm(forms.Form):
             return Path(text)
         raise forms.ValidationError("The library has no photos in this folder.")
 
+    def clean_orientation(self) -> Orientation | None:
+        return Orientation(text) if (text := self.cleaned_data["orientation"]) else None
+
     def clean(self) -> dict[str, Any] | None:
         start, end = self.cleaned_data.get("taken_from"), self.cleaned_data.get("taken_to")
         if start and end and start > end:
@@ -50,5 +53,4 @@ class FilterForm(forms.Form):
 
     def to_filters(self) -> Filters:
         values = {name: self.cleaned_data[name] for name in FilterForm.base_fields}
-        orientation = Orientation(values["orientation"]) if values["orientation"] else None
-        return Filters(**values | {"orientation": orientation})
+        return Filters(**values)

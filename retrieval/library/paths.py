@@ -4,14 +4,17 @@ import errno
 import os
 import stat
 import tempfile
+from io import BufferedReader
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from django.db import models
 
 
 class PathField(models.BinaryField):
     """A `str` in Python and bytes in the database, which would refuse a name that is not UTF-8."""
+
+    _pyi_private_get_type: str  # type: ignore[assignment]  # How django-stubs is told so.
 
     def from_db_value(self, value: bytes | None, *_: Any) -> str | None:
         return None if value is None else os.fsdecode(bytes(value))
@@ -32,7 +35,7 @@ def legible(path: str | Path) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def open_regular(path: str) -> BinaryIO:
+def open_regular(path: str) -> BufferedReader:
     """Open for reading. A pipe or device put in a photo's place would block for ever."""
     if not stat.S_ISREG(Path(path).stat().st_mode):
         raise OSError(errno.EINVAL, "Not a regular file", path)

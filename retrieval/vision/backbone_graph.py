@@ -154,4 +154,4 @@ class _Graph:
         """
         gain, shift = self.parameters(norm)
         kept = np.sqrt(abs(gain)) + 1e-4
-        return self.normalise(tokens, kept), layer.after(gain / kept, shift)
+        return self.normalise(tokens, kept), layer.after((gain / kept).astype(np.float32), shift)

@@ -31,7 +31,7 @@ class Command(TesseraCommand):
                 raise LibraryError(f"{' '.join(folders.removal(folder))} Add --yes to go ahead.")
             folders.remove_folder(folder)
         listed = Folder.objects.annotate(file_count=Count("files")).order_by("path")
-        return [*listed.values("path", "kind", "file_count", "offline", "problem")]  # type: ignore[list-item]
+        return [*listed.values("path", "kind", "file_count", "offline", "problem")]
 
     def lines(self, answer: list[dict[str, Any]]) -> Iterator[str]:
         for folder in answer:

@@ -69,10 +69,10 @@ def road(canvas: Canvas, breadth: float, bend: float) -> None:
     across = (canvas.x - middle) / (near * breadth * canvas.width / 2)
     grit = canvas.ground_texture(0.6, 1, 300)
     wear = 0.035 * grit + 0.04 * canvas.ground_texture(1.8, 0.4, 20) + 0.05 * np.cos(11 * across)
-    colours = mix((134, 134, 136), (92, 93, 98), near) * (1 + wear)[..., None]
+    asphalt = mix((134, 134, 136), (92, 93, 98), near) * (1 + wear)[..., None]
     side = np.abs(across)
     lines = (np.abs(side - 0.88) < 0.014) | ((side < 0.016) & (3 / (near + 0.08) % 2 < 1))
-    colours = mix(colours, (232, 230, 220), 0.85 * lines)
+    colours = mix(asphalt, (232, 230, 220), 0.85 * lines)
     colours = mix(colours, (146, 136, 114), (side - 0.94 + 0.015 * grit) * 25)
     canvas.paint("road", canvas.ground, canvas.lit(colours, _haze(canvas)), side < 1 + 0.015 * grit)
 
