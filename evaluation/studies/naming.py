@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
-from typing import cast
 from unicodedata import normalize
 from urllib.parse import quote, unquote
 
@@ -50,7 +49,7 @@ def photos_named(names: Collection[str], folder: str | None = None) -> dict[str,
 def photo_files(folder: str | None) -> Iterator[tuple[int, str]]:
     """Photo id and path of every indexed file in a folder, or in the library."""
     files = File.objects.filter(*([below(folder)] if folder else []), photo__isnull=False)
-    return cast(Iterator[tuple[int, str]], files.values_list("photo", "path").iterator())
+    return files.values_list("photo", "path").iterator()
 
 
 def _key(name: str) -> str:

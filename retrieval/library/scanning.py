@@ -44,7 +44,7 @@ def _scan(root: Folder, run: Run) -> None:
     )
     known = {row[0]: row[1:] for row in files}
     others = Folder.objects.exclude(pk=root.pk).values_list("path", flat=True)
-    avoid = [*others, settings.HOME] if root.kind == Folder.Kind.ORIGINALS else []
+    avoid = [*others, str(settings.HOME)] if root.kind == Folder.Kind.ORIGINALS else []
     listing = walk(root.path, avoid, run.beat)
 
     new = {path: state for path, state in listing.files.items() if known.get(path) != state}

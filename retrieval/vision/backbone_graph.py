@@ -153,5 +153,5 @@ class _Graph:
         the least precision in either.
         """
         gain, shift = self.parameters(norm)
-        kept = np.sqrt(abs(gain)) + 1e-4
+        kept = (np.sqrt(abs(gain)) + 1e-4).astype(np.float32)
         return self.normalise(tokens, kept), layer.after((gain / kept).astype(np.float32), shift)
