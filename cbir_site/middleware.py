@@ -1,7 +1,10 @@
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_vary_headers
+
+from retrieval.library.snapshots import snapshot
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; object-src 'none'; base-uri 'none'; "
@@ -22,5 +25,15 @@ def response_headers(
             response.status_code = 200
             response.headers["HX-Redirect"] = response.headers["Location"]
         return response
+
+    return middleware
+
+
+def reading_from_a_snapshot(
+    get_response: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        with snapshot() if request.method == "GET" else nullcontext():
+            return get_response(request)
 
     return middleware

@@ -15,6 +15,7 @@ from retrieval.concepts.network import Detections, Network
 from retrieval.library.backbone import BACKBONE
 from retrieval.library.columns import Columns, resized
 from retrieval.library.pipeline import Table
+from retrieval.library.snapshots import once_per_snapshot
 from retrieval.vision.features import Features
 
 # Change it with the fields below, or with the codes of `evidence`.
@@ -60,13 +61,18 @@ class DetectorColumns:
 
 def open_detectors(detectors: Sequence[Detector]) -> list[DetectorColumns]:
     """Each detector's columns. The shipped ones share one view of their table."""
-    shipped = shipped_table().open()
+    shipped = _open_shipped()
     return [
         DetectorColumns(table_of(detector).open(), 0)
         if detector.taught
         else DetectorColumns(shipped, built_in.CONCEPTS.index(detector.built_in))
         for detector in detectors
     ]
+
+
+@once_per_snapshot
+def _open_shipped() -> Columns:
+    return shipped_table().open()
 
 
 def shipped_table() -> Table:

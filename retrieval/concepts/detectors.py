@@ -16,6 +16,7 @@ from retrieval.concepts.network import Detections
 from retrieval.concepts.query_text import Vocabulary
 from retrieval.library.models import File
 from retrieval.library.pipeline import Table
+from retrieval.library.snapshots import once_per_snapshot
 
 
 def install_built_in() -> None:
@@ -30,6 +31,7 @@ def install_built_in() -> None:
             Concept.objects.filter(pk=concept.pk, detector=None).update(detector=shipped)
 
 
+@once_per_snapshot
 def active() -> Mapping[str, Detector]:
     """By name, the detector of each concept that has one, with `.concept` loaded.
 

@@ -24,6 +24,7 @@ from retrieval.concepts.query_text import Vocabulary
 from retrieval.library.columns import resized
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import Scope, scope, unread_files
+from retrieval.library.snapshots import once_per_snapshot
 
 Value = TypeVar("Value")
 
@@ -45,6 +46,7 @@ _LABELS = _Latest[GroundTruth]()
 _KNOWLEDGE = _Latest[Knowledge]()
 
 
+@once_per_snapshot
 def vocabulary() -> Vocabulary:
     return detectors.vocabulary(detectors.active().values())
 

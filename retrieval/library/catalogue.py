@@ -13,6 +13,7 @@ from retrieval.library.columns import Columns, Store, resized
 from retrieval.library.keywords import SIGNATURE_BITS, signature_of_all, words_of
 from retrieval.library.models import Photo
 from retrieval.library.pipeline import index_folder
+from retrieval.library.snapshots import once_per_snapshot
 
 UNLISTED = 0  # In the `origin` column, in place of the photo's own.
 UNDATED = 0  # In the `day` column, which otherwise holds `date.toordinal()`.
@@ -25,6 +26,7 @@ def store() -> Store:
     return Store(index_folder() / "catalogue" / "1")
 
 
+@once_per_snapshot
 def open_catalogue() -> Columns:
     return store().open()
 

@@ -66,9 +66,9 @@ def test_the_form_the_plot_and_the_gallery_work_together(demo_product, page):
         page.get_by_label("Most coverage").press("ArrowRight")
         expect(box).to_have_value("sky 10-61")
 
-        expect(page.locator(".gallery .frame")).to_have_count(30)
+        expect(page.locator(".gallery .frame")).to_have_count(24)
         page.locator(".more").scroll_into_view_if_needed()
-        expect(page.locator(".gallery .frame").nth(59)).to_be_attached()
+        expect(page.locator(".gallery .frame").nth(47)).to_be_attached()
 
         page.locator("#plot .triangle a").dispatch_event("click")
         expect(page.get_by_role("radio", name="Maximum precision")).to_be_checked()

@@ -22,7 +22,7 @@ from retrieval.concepts.ranking import Match
 from retrieval.library.address import url_of
 from retrieval.library.models import Photo
 
-PAGE = 30
+PAGE = 24
 
 
 def outline(patches: NDArray[np.bool_]) -> str:
@@ -127,7 +127,8 @@ def result_tiles(
 ) -> list[Tile]:
     """`asked` holds a condition, or just a concept, for each of a match's coverages."""
     ids = [match.photo_id for match in matches]
-    photos, patches = photos_by_id(ids), grids(ids)
+    concepts = [each if isinstance(each, str) else each.concept for each in asked]
+    photos, patches = photos_by_id(ids), grids(ids, concepts)
 
     def share(about: Condition | str, row: int, coverage: int) -> Share:
         if isinstance(about, str):

@@ -211,7 +211,7 @@ class SearchSpace:
             remaining = remaining[values <= values.min() + _ROUNDING]
         return self[int(remaining[0])]
 
-    def cloud(self, cells: int = 32, without: Rule | None = None) -> "SearchSpace":
+    def cloud(self, cells: int = 28, without: Rule | None = None) -> "SearchSpace":
         """One candidate for each occupied cell of the plot: more would only hide each other."""
         cell = np.rint(self.precision * cells) * (cells + 1) + np.rint(self.recall * cells)
         _, first = np.unique(cell, return_index=True)
