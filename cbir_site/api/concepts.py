@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from cbir_site.api.auth import EVERY_ROLE, VIEWERS
 from cbir_site.api.parameters import PageForm, Window, checked, documented, from_query
-from cbir_site.api.shapes import FilePath, Id, Page, Searched, answers
+from cbir_site.api.shapes import FilePath, Id, Page, Pair, Searched, answers
 from retrieval.concepts import search
 from retrieval.concepts.layout_search import LayoutForm, run_layout
 from retrieval.concepts.models import Concept
@@ -26,8 +26,8 @@ class Figures(BaseModel):
 
 
 class Predicted(Figures):
-    precision_interval: tuple[float, float] | None
-    recall_interval: tuple[float, float] | None
+    precision_interval: Pair[float] | None
+    recall_interval: Pair[float] | None
 
 
 class Counted(Figures):
@@ -56,7 +56,7 @@ class Answer(Searched[Match]):
 
 
 class Prediction(Figures):
-    system_query: tuple[int, int]
+    system_query: Pair[int]
     minimums_met: bool
 
 

@@ -18,6 +18,10 @@ DEFAULT_LIMIT = 100
 MOST_PER_PAGE = 1000
 
 _OTHER_NAMES = {"p": "rate_p"}  # Its twin cannot be `q`, which is the query text.
+_EXAMPLES = {
+    "q": {"examples": ["sky 20-40"]},
+    "where": {"examples": ["no people"]},
+}
 _SCHEMAS: list[tuple[type[forms.Field], dict[str, Any]]] = [
     (forms.BooleanField, {"type": "boolean"}),
     (forms.FloatField, {"type": "number"}),
@@ -102,7 +106,7 @@ def documented(*form_classes: type[forms.Form]) -> dict[str, Any]:
                 "description": ". ".join(
                     str(text) for text in (field.label, field.help_text) if text
                 ),
-                "schema": _schema(field),
+                "schema": _schema(field) | _EXAMPLES.get(name, {}),
             }
             for name, field in fields.items()
         ]

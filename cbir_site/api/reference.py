@@ -55,8 +55,6 @@ def _shape(schema: Schema, named: Schema, indent: str = "") -> str:
             return " | ".join(map(str, values))
         case {"items": item}:
             return f"[{_shape(item, named, indent)}]"
-        case {"prefixItems": items}:
-            return f"[{', '.join(_shape(item, named, indent) for item in items)}]"
         case {"properties": fields}:
             inner = indent + "  "
             lines = (f"{inner}{name}: {_shape(fields[name], named, inner)}\n" for name in fields)

@@ -3,12 +3,13 @@
 from typing import Annotated, Any, Generic, TypeVar
 
 from ninja import Path, Schema
-from pydantic import BaseModel, WithJsonSchema
+from pydantic import BaseModel, Field, WithJsonSchema
 
 Item = TypeVar("Item")
 
 Id = Annotated[int, Path(ge=1, le=2**62)]
 Name = Annotated[str, Path(max_length=60, pattern=r"^[^\x00]+$")]
+Pair = Annotated[list[Item], Field(min_length=2, max_length=2)]
 # Not `str`, under which pydantic would refuse a file name that is not UTF-8.
 FilePath = Annotated[Any, WithJsonSchema({"type": "string"})]
 

@@ -53,7 +53,7 @@ def _fields(model: type[models.Model]) -> list["models.Field[Any, Any]"]:
 
 
 def _line(values: list[Any]) -> bytes:
-    return json.dumps(values, default=str, separators=(",", ":")).encode() + b"\n"
+    return json.dumps(values, default=str, sort_keys=True, separators=(",", ":")).encode() + b"\n"
 
 
 def _encode(field: "models.Field[Any, Any]", value: Any) -> Any:

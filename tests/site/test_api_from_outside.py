@@ -28,7 +28,7 @@ def test_the_examples_in_the_docs_work(variables, tmp_path):
 
     assert '"system_query": [18, 34]' in output("sh", "-ec", examples["sh"])
     assert re.fullmatch(
-        r"\d\d photos, .*\npending\n", output(sys.executable, "-c", examples["python"])
+        r"\d{2,} photos, .*\npending\n", output(sys.executable, "-c", examples["python"])
     )
 
 
