@@ -139,6 +139,7 @@ def layout(request: HttpRequest) -> dict[str, Any]:
     openapi_extra=documented(PageForm),
 )
 def concepts(request: HttpRequest) -> dict[str, Any]:
+    """Every concept, and whether it has a detector."""
     return Window.of(request).page(Concept.objects.all())
 
 

@@ -12,9 +12,7 @@ from retrieval.concepts.query import ConditionSummary
 from retrieval.concepts.query_text import MAX_CONDITIONS, Vocabulary
 from retrieval.fields import PercentField
 
-_PLACES = [
-    (place.value, "whole picture" if place is Place.WHOLE else place.value) for place in Place
-]
+_PLACES = [(place.value, "overall" if place is Place.WHOLE else place.value) for place in Place]
 
 
 class ConditionForm(forms.Form):
