@@ -18,10 +18,14 @@ def main() -> None:
         django.setup()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
-    if sys.argv[1:] in ([], ["--help"], ["-h"]):
-        print(_overview())
-    else:
-        execute_from_command_line()
+    try:
+        if sys.argv[1:] in ([], ["--help"], ["-h"]):
+            print(_overview())
+        else:
+            execute_from_command_line()
+        sys.stdout.flush()
+    except BrokenPipeError:  # As with `| head`. Python would flush again, and complain.
+        os._exit(141)
 
 
 def _allow_more_open_files() -> None:
@@ -45,7 +49,7 @@ def _overview() -> str:
     return "\n".join(
         [
             "Tessera searches photo collections by content.\n",
-            *(f"  {name:<15} {commands[name].help.splitlines()[0]}" for name in names),
+            *(f"  {name:<20} {commands[name].help.splitlines()[0]}" for name in names),
             "\n`tessera COMMAND --help` gives its options; `tessera help` adds Django's commands.",
         ]
     )
