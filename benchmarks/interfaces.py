@@ -21,7 +21,6 @@ TRIVIAL = "A trivial page"
 BY_UPLOAD = "API: similar, by upload"
 
 URLS = {
-    TRIVIAL: "/insights/",
     "Page: search, one condition": "/?q={one}",
     "Page: search, three conditions": "/?q={three}",
     "Page: search, binomial": "/?q={one}&model=binomial",
@@ -46,9 +45,10 @@ URLS = {
     "API: photos": "/api/v1/photos?offset={photo}",
     "API: labels": "/api/v1/photos/{photo}/labels",
     "API: progress": "/api/v1/progress",
+    TRIVIAL: "/insights/",  # Not first in a round, where it would pay for the pause before it.
 }
 COMMANDS = {
-    "nothing": ["login_link"],
+    "nothing": ["token", "--list"],
     "query": ["query", "{one}", "--json"],
     "predict": ["predict", "--interval", "{low}", "90", "-p", "0.9", "-q", "0.8"],
     "similar": ["similar", "{file}"],
