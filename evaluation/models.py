@@ -174,7 +174,7 @@ def _token() -> str:
 
 
 class Invitation(models.Model):
-    """Its token is kept as it is, since the owner copies the link again and again."""
+    """Known by the hash of its token, which `survey.invitations` makes from `salt`."""
 
     class Kind(models.TextChoices):
         SURVEY = "survey", "Survey"
@@ -182,7 +182,9 @@ class Invitation(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="invitations")
     kind = models.CharField(max_length=10, choices=Kind)
-    token = models.CharField(max_length=32, unique=True, default=_token)
+    note = models.CharField(max_length=100, blank=True)  # Whom it is for.
+    salt = models.CharField(max_length=32, default=_token)
+    digest = models.CharField(max_length=64, unique=True)
     expires_at = models.DateTimeField(null=True, blank=True)
     revoked = models.BooleanField(default=False)
 
@@ -191,9 +193,6 @@ class Invitation(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} invitation to {self.study}"
-
-    def get_absolute_url(self) -> str:
-        return reverse("evaluation:invited", args=[self.token])
 
     @property
     def is_valid(self) -> bool:

@@ -14,6 +14,7 @@ from retrieval.similarity.models import SavedMeasure
 class InvitationForm(forms.Form):
     kind = forms.ChoiceField(choices=Invitation.Kind)
     days = forms.IntegerField(min_value=1, max_value=3650, required=False)
+    note = forms.CharField(max_length=100, required=False)
 
 
 class PreviewForm(forms.Form):

@@ -1,6 +1,5 @@
 """Who is answering, and how fast."""
 
-import hashlib
 from datetime import timedelta
 
 from django.contrib.auth.models import AnonymousUser, User
@@ -17,10 +16,6 @@ _MINUTE = timedelta(minutes=1)
 
 class TooFastError(Exception):
     pass
-
-
-def browser_key(cookie: str) -> str:
-    return hashlib.sha256(cookie.encode()).hexdigest()
 
 
 def user_key(user: User | AnonymousUser) -> str:

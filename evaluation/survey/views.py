@@ -17,7 +17,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from evaluation.models import Invitation, Participant, Picture, Study
 from evaluation.scoring.satisfaction import GRADES
-from evaluation.survey import judging, participants, rating
+from evaluation.survey import invitations, judging, participants, rating
 from evaluation.survey.forms import RatingForm, SheetForm
 from retrieval.library import pictures
 
@@ -37,8 +37,7 @@ def by_invitation(view: View) -> View:
     @login_not_required
     @wraps(view)
     def guarded(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponse:
-        invitation = Invitation.objects.select_related("study").filter(token=token).first()
-        if invitation is None:
+        if (invitation := invitations.opened_by(token)) is None:
             return _notice(request, "unknown", HTTPStatus.NOT_FOUND)
         if not invitation.is_valid:
             return _notice(request, "ended", HTTPStatus.GONE)
@@ -62,7 +61,7 @@ def invited(request: HttpRequest, invitation: Invitation) -> HttpResponse:
     if judges and request.user.is_authenticated:  # Or they would count again in the admin.
         key = participants.user_key(request.user)
     elif cookie := request.COOKIES.get(COOKIE):
-        key = participants.browser_key(cookie)
+        key = invitations.digest(cookie)
     elif request.method == "POST":
         return _notice(request, "no cookie", HTTPStatus.BAD_REQUEST)
     else:

@@ -80,7 +80,7 @@ class Researcher:
 
     def invite(self, kind="survey"):
         self.post("invitations/", kind=kind, days=7)
-        return self.study.invitations.last().get_absolute_url()
+        return re.findall(r'href="[^"]*(/survey/\w+/)"', self.get().text)[-1]
 
     def lists(self):
         rows = self.study.lists.values_list("condition__name", "query__photo", "photos")
