@@ -1,8 +1,29 @@
-"""Form fields that read numbers as people type them."""
+"""Reading numbers: as people type them into forms, and as links carry them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
+
+_MOST_DIGITS = 18  # Such a number, with a page added to it, fits the databases' 64 bits.
+
+
+def whole_number(text: str | None) -> int:
+    """An id, offset or page number from a request; 0, which no row has, for anything else.
+
+    >>> whole_number("60"), whole_number("-1"), whole_number("9" * 19), whole_number(None)
+    (60, 0, 0, 0)
+    """
+    return int(text) if text and text.isdecimal() and len(text) <= _MOST_DIGITS else 0
+
+
+def ids(texts: Iterable[str]) -> list[int]:
+    """Those of `texts` that can be ids, in their order.
+
+    >>> ids(["7", "seven", "3", "0"])
+    [7, 3]
+    """
+    return [number for text in texts if (number := whole_number(text))]
 
 
 def _number(text: str) -> float:

@@ -28,6 +28,7 @@ from retrieval.concepts.page.tiles import (
 )
 from retrieval.concepts.query_form import QueryForm
 from retrieval.concepts.search import as_json, run_query
+from retrieval.fields import whole_number
 from retrieval.htmx import HtmxRequest
 from retrieval.library.filters import Filters, scope
 from retrieval.library.forms import FilterForm
@@ -36,8 +37,7 @@ from retrieval.spreadsheets import csv_response, download
 
 
 def _offset(request: HttpRequest) -> int:
-    text = request.GET.get("offset", "")
-    return int(text) if text.isdecimal() and len(text) < 12 else 0
+    return whole_number(request.GET.get("offset"))
 
 
 def _gallery(

@@ -9,6 +9,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from retrieval.concepts.models import Concept, Label
 from retrieval.concepts.teaching.queues import Queue
+from retrieval.fields import ids
 
 MOST_PICKED = 200
 
@@ -27,12 +28,12 @@ class Course:
     @classmethod
     def of(cls, request: HttpRequest) -> Self:
         asked = request.GET
-        ids = [int(text) for text in asked.getlist("photo") if text.isdecimal() and len(text) < 19]
+        picked = ids(asked.getlist("photo"))
         back, queue = asked.get("next", ""), asked.get("queue", "")
         return cls(
             concept=asked.get("concept", ""),
-            queue=queue if queue in Queue.values and not ids else "",
-            picked=tuple(ids[:MOST_PICKED]),
+            queue=queue if queue in Queue.values and not picked else "",
+            picked=tuple(picked[:MOST_PICKED]),
             back=back if back[:1] == "/" and url_has_allowed_host_and_scheme(back, None) else "",
         )
 

@@ -21,6 +21,7 @@ from retrieval.concepts.labelling.saving import ConflictError, Draft
 from retrieval.concepts.models import Concept, Label
 from retrieval.concepts.teaching.measuring import measure
 from retrieval.concepts.teaching.queues import Queue
+from retrieval.fields import whole_number
 from retrieval.library.models import Photo
 
 
@@ -42,8 +43,8 @@ def label_photo(request: HttpRequest, pk: int) -> HttpResponse:
     except ConflictError as conflict:
         messages.error(request, f"{conflict} Compare the two, then keep theirs or save again.")
         return _page(request, photo, course, drafts, status=409)
-    if (taught := request.POST.get("teach", "")).isdecimal():
-        return redirect("concepts:teach", int(taught), preserve_request=True)
+    if taught := whole_number(request.POST.get("teach")):
+        return redirect("concepts:teach", taught, preserve_request=True)
     if drafts and course.back and not course.picked:
         messages.success(request, "Your labels are saved.")
     if course.queue and course.concept not in valid:
