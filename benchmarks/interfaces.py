@@ -11,7 +11,7 @@ from statistics import median
 
 import numpy as np
 
-from benchmarks.client import serving
+from benchmarks import studies
 from benchmarks.libraries import REAL, library
 from benchmarks.photos import SCRATCH, collection
 from benchmarks.result import Result
@@ -45,6 +45,7 @@ URLS = {
     "API: photos": "/api/v1/photos?offset={photo}",
     "API: labels": "/api/v1/photos/{photo}/labels",
     "API: progress": "/api/v1/progress",
+    **studies.URLS,
     TRIVIAL: "/insights/",  # Not first in a round, where it would pay for the pause before it.
 }
 COMMANDS = {
@@ -86,7 +87,7 @@ def _timed(action: Callable[[], object]) -> float:
 def _time_urls(size: int) -> dict[str, float]:
     """Medians of 21, taken in turns so that a busy moment falls on all alike."""
     draw, times = random.Random(0), {name: list[float]() for name in URLS}
-    with serving(library(size)) as client:
+    with studies.serving(library(size)) as client:
         for _ in range(6 + 21):
             values = parameters(draw, size)
             for name, url in URLS.items():
@@ -103,7 +104,7 @@ def _time_commands(size: int) -> dict[str, float]:
         for name, words in COMMANDS.items():
             command = [word.format(**values) for word in words]
             times[name].append(_timed(lambda c=command: product.run(*c).check_returncode()))
-    return {name: median(each) for name, each in times.items()}
+    return {name: median(each) for name, each in times.items()} | studies.time_commands(product)
 
 
 def _print_table(columns: list[dict[str, float]]) -> None:
