@@ -2,14 +2,12 @@
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
 from evaluation.models import Study
-from evaluation.survey import judging, participants
-from evaluation.survey.forms import SheetForm
-from evaluation.survey.views import skipped
+from evaluation.survey import judging_page, participants
 
 
 class StudyAdmin(admin.ModelAdmin):
@@ -41,13 +39,10 @@ class StudyAdmin(admin.ModelAdmin):
     def judge(self, request: HttpRequest, pk: int) -> HttpResponse:
         study = get_object_or_404(Study, pk=pk, state=Study.State.OPEN, truth=Study.Truth.JUDGES)
         judge, _ = study.participants.get_or_create(key=participants.user_key(request.user))
-        if (form := SheetForm(request.POST or None, study)).is_valid():
-            judging.record(judge, **form.cleaned_data)
-            return redirect(request.get_full_path())
         context = {
             **self.admin_site.each_context(request),
             "title": f"Judge the results of {study}",
             "study": study,
-            "sheet": judging.next_sheet(study, judge, skip=skipped(request)),
+            "own": True,
         }
-        return render(request, "evaluation/admin_judge.html", context)
+        return judging_page.respond(request, judge, "evaluation/admin_judge.html", context)

@@ -10,6 +10,7 @@ from retrieval.library.errors import LibraryError
 from retrieval.library.models import Job, Photo
 from retrieval.library.paths import PathField
 from retrieval.similarity.categories import CATEGORY_CHOICES
+from retrieval.similarity.measures import Measure
 
 
 class Study(models.Model):
@@ -115,6 +116,10 @@ class Condition(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def wording(self) -> str:
+        return Measure.from_json(self.measure).wording
 
 
 class Query(models.Model):

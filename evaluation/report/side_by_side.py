@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from evaluation.models import Condition, Query
 from evaluation.scoring.anmrr import adapted_nmrr, relevant_ranks
-from evaluation.studies.ground_truth import verdicts_of
+from evaluation.studies.ground_truth import verdicts_on
 from retrieval.library.models import Photo
 
 
@@ -17,15 +17,15 @@ class MarkedList:
 
 
 def marked_lists(query: Query) -> list[MarkedList]:
-    study = query.study
-    verdicts = verdicts_of(study)[query.pk]
+    verdicts = verdicts_on(query)
+    lists = query.lists.defer("deeper").select_related("condition").order_by("condition")
+    photos = Photo.objects.only("digest", "name").in_bulk(
+        {id for row in lists for id in row.photos}
+    )
     marked = []
-    for row in query.lists.defer("deeper").select_related("condition").order_by("condition"):
-        photos, ranks = (
-            Photo.objects.in_bulk(row.photos),
-            relevant_ranks(row.photos, verdicts.relevant),
-        )
+    for row in lists:
+        ranks = relevant_ranks(row.photos, verdicts.relevant)
         results = [(photos[photo], verdicts.of(photo)) for photo in row.photos]
-        score = adapted_nmrr(ranks, study.k) if verdicts.cover(row.photos) else None
+        score = adapted_nmrr(ranks, query.study.k) if verdicts.cover(row.photos) else None
         marked.append(MarkedList(row.condition, results, len(ranks), score))
     return marked

@@ -42,7 +42,7 @@ def weights(request: HttpRequest, study: Study) -> HttpResponse:
         tuning.request_fit(**form.cleaned_data)
         return redirect(request.path)
     context: dict[str, object] = {"study": study, "form": form}
-    if study.is_prepared:
+    if study.is_prepared and study.conditions.exclude(fitted_from=None).exists():
         findings = _findings(request, study)
         context |= {
             "findings": findings,

@@ -1,7 +1,10 @@
 """What several judges say about the same pairs of query and result."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+Tally = tuple[int, int]  # Of one pair: how many judges called it relevant, and how many saw it.
 
 
 @dataclass(frozen=True)
@@ -11,20 +14,21 @@ class Agreement:
     alpha: float | None  # Krippendorff's: 1 is perfect, 0 chance. None if every vote is the same.
 
 
-def majority(votes: Sequence[bool]) -> bool:
+def majority(yes: int, votes: int) -> bool:
     """A tie is not relevant."""
-    return 2 * sum(votes) > len(votes)
+    return 2 * yes > votes
 
 
-def agreement(votes_per_pair: Iterable[Sequence[bool]]) -> Agreement | None:
+def agreement(tallies: Iterable[Tally]) -> Agreement | None:
     """Unlike a kappa, alpha allows each pair its own number of judges."""
-    shared = [(sum(votes), len(votes)) for votes in votes_per_pair if len(votes) > 1]
+    shared = [(yes, votes, n) for (yes, votes), n in Counter(tallies).items() if votes > 1]
     if not shared:
         return None
-    all_yes, total = (sum(column) for column in zip(*shared, strict=True))
-    observed = sum(size * _disagreement(yes, size) for yes, size in shared) / total
-    by_chance = _disagreement(all_yes, total)
-    return Agreement(len(shared), 1 - observed, 1 - observed / by_chance if by_chance else None)
+    total = sum(n * votes for _, votes, n in shared)
+    observed = sum(n * votes * _disagreement(yes, votes) for yes, votes, n in shared) / total
+    by_chance = _disagreement(sum(n * yes for yes, _, n in shared), total)
+    alpha = 1 - observed / by_chance if by_chance else None
+    return Agreement(sum(n for _, _, n in shared), 1 - observed, alpha)
 
 
 def _disagreement(yes: int, votes: int) -> float:

@@ -61,7 +61,7 @@ class SettingsForm(forms.Form):
         return data
 
     def _has_qrels(self) -> bool:
-        return bool(self.study.pk and self.study.collection.qrels)
+        return Collection.objects.filter(study=self.study.pk).exclude(qrels={}).exists()
 
     @transaction.atomic
     def save(self) -> None:
@@ -82,9 +82,7 @@ class SettingsForm(forms.Form):
 class ConditionForm(forms.Form):
     """A row without a measure is no condition."""
 
-    measure = forms.ChoiceField(
-        required=False, choices=lambda: [("", "–"), *((name, name) for name in measure_names())]
-    )
+    measure = forms.ChoiceField(required=False)
     size = forms.IntegerField(
         label="Photos searched",
         required=False,
@@ -93,6 +91,11 @@ class ConditionForm(forms.Form):
         widget=forms.NumberInput({"placeholder": "All"}),
     )
     by_category = forms.BooleanField(label="Weights by the query’s category", required=False)
+
+    def __init__(self, *args: Any, measures: list[str], **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        choices = [("", "–"), *((name, name) for name in measures)]
+        self.fields["measure"].choices = choices  # type: ignore[attr-defined]
 
     def to_condition(self) -> Condition:
         name, size, by_category = (self.cleaned_data[each] for each in self.fields)
@@ -135,7 +138,12 @@ class DesignForm(SettingsForm):
         factory = forms.formset_factory(
             ConditionForm, extra=MAX_CONDITIONS, max_num=MAX_CONDITIONS, validate_max=True
         )
-        self.conditions = factory(data, initial=None if data else rows, prefix="condition")
+        self.conditions = factory(
+            data,
+            initial=None if data else rows,
+            prefix="condition",
+            form_kwargs={"measures": measure_names()},
+        )
 
     def _stored(self) -> dict[str, Any]:
         names = names_of(self.study.chosen)

@@ -4,7 +4,8 @@ from typing import Any
 
 from django import forms
 
-from evaluation.models import Condition, Invitation, Picture, Study
+from evaluation.fields import PicturesField
+from evaluation.models import Condition, Invitation, Study
 from evaluation.studies import tuning
 from evaluation.studies.ground_truth import verdicts_of
 from retrieval.similarity.categories import CATEGORY_CHOICES
@@ -25,7 +26,7 @@ class PreviewForm(forms.Form):
 
 
 class ExclusionForm(forms.Form):
-    pictures = forms.ModelMultipleChoiceField(Picture.objects.none())
+    pictures = PicturesField()
     restore = forms.BooleanField(required=False)
 
     def __init__(self, data: Any, study: Study) -> None:
@@ -38,14 +39,8 @@ class CategoriesForm(forms.Form):
 
     def __init__(self, data: Any, study: Study) -> None:
         super().__init__(data)
-        self.queries = list(study.queries.select_related("photo").defer("relevant"))
-        for query in self.queries:
-            self.fields[str(query.pk)] = forms.ChoiceField(
-                choices=[("", "No category"), *CATEGORY_CHOICES],
-                required=False,
-                initial=query.category,
-                widget=forms.Select({"aria-label": f"Category of {query}"}),
-            )
+        for query in study.queries.values_list("pk", flat=True):
+            self.fields[str(query)] = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
 
     def to_categories(self) -> dict[int, str]:
         return {int(name): value for name, value in self.cleaned_data.items() if name in self.data}

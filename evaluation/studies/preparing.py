@@ -20,6 +20,7 @@ from retrieval.similarity.measures import Measure
 from retrieval.similarity.suggestion import suggest_for_photo
 
 MAX_RELEVANT = 10_000
+_BATCH = 10_000
 
 
 def request_preparation(study: Study) -> None:
@@ -103,10 +104,12 @@ def update_pictures(study: Study) -> None:
     shown = {photo for query, results in rows for photo in [query, *results]}
     known = set(study.pictures.values_list("photo", flat=True))
     if study.is_draft:
-        study.pictures.filter(state=Picture.State.NEW, photo__in=known - shown).delete()
+        new, gone = study.pictures.filter(state=Picture.State.NEW), sorted(known - shown)
+        for start in range(0, len(gone), _BATCH):
+            new.filter(photo__in=gone[start : start + _BATCH]).delete()
     batch = study.pictures.aggregate(last=Max("batch", default=0))["last"] + 1
-    new = random.sample(sorted(shown - known), len(shown - known))
-    Picture.objects.bulk_create(Picture(study=study, photo_id=id, batch=batch) for id in new)
+    added = random.sample(sorted(shown - known), len(shown - known))
+    Picture.objects.bulk_create(Picture(study=study, photo_id=id, batch=batch) for id in added)
 
 
 def _excluded(study: Study) -> set[int]:

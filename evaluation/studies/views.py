@@ -27,8 +27,9 @@ from retrieval.library.commands import validated
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import scope
 from retrieval.library.models import Folder
+from retrieval.similarity.categories import CATEGORY_CHOICES
 
-PICTURES_PER_PAGE = 500
+PICTURES_PER_PAGE = 252  # Whole rows, for most numbers of columns.
 
 View = Callable[..., HttpResponseBase]
 
@@ -101,14 +102,15 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
 
 @on_study
 def queries(request: HttpRequest, study: Study) -> HttpResponse:
-    form = CategoriesForm(request.POST or None, study)
-    if form.is_valid():
+    if request.method == "POST":
+        form = validated(CategoriesForm, request.POST, study=study)
         lifecycle.set_categories(study, form.to_categories())
         messages.success(request, "The categories are saved.")
         return redirect(request.path)
     context = {
         "study": study,
-        "rows": list(zip(form.queries, form, strict=True)),
+        "queries": study.queries.select_related("photo").defer("relevant"),
+        "categories": CATEGORY_CHOICES,
         "fixed": lifecycle.categories_are_fixed(study),
     }
     return render(request, "evaluation/queries.html", context)
@@ -117,14 +119,9 @@ def queries(request: HttpRequest, study: Study) -> HttpResponse:
 @on_study
 def pictures(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
-        form = ExclusionForm(request.POST, study)
-        if form.is_valid():
-            chosen = [picture.pk for picture in form.cleaned_data["pictures"]]
-            lifecycle.set_excluded(study, chosen, not form.cleaned_data["restore"])
-        else:
-            messages.error(request, "Tick some of these pictures first.")
-        return redirect(request.path)
+        return _exclude(request, study)
     rows = study.pictures.select_related("photo").order_by("-pk")
+    rows = rows.only("study", "state", "batch", "photo__digest", "photo__name")
     shown = Paginator(rows.exclude(state=Picture.State.EXCLUDED), PICTURES_PER_PAGE)
     context = {
         "study": study,
@@ -136,9 +133,21 @@ def pictures(request: HttpRequest, study: Study) -> HttpResponse:
     return render(request, "evaluation/pictures.html", context)
 
 
+def _exclude(request: HttpRequest, study: Study) -> HttpResponse:
+    if (form := ExclusionForm(request.POST, study)).is_valid():
+        chosen = [picture.pk for picture in form.cleaned_data["pictures"]]
+        lifecycle.set_excluded(study, chosen, not form.cleaned_data["restore"])
+    else:
+        messages.error(request, "Tick some of these pictures first.")
+    return redirect("evaluation:pictures", study.pk)
+
+
 @on_study
 @require_POST
 def approve(request: HttpRequest, study: Study) -> HttpResponse:
+    if "pictures" in request.POST:  # Ticked as unfit to show, and then the other button pressed.
+        messages.warning(request, "The ticked pictures were excluded first. Look once more.")
+        return _exclude(request, study)
     seen = validated(PreviewForm, request.POST).cleaned_data
     if study.is_draft:
         lifecycle.open_study(study, seen["revision"])

@@ -3,7 +3,8 @@ from typing import Any
 
 from django import forms
 
-from evaluation.models import Picture, Query, Study
+from evaluation.fields import PicturesField
+from evaluation.models import Query, Study
 from evaluation.scoring.satisfaction import BEST, WORST
 
 
@@ -16,8 +17,8 @@ class SheetForm(forms.Form):
     """Pictures come in by their numbers in the study, and go out as photo ids."""
 
     query = forms.ModelChoiceField(Query.objects.none())
-    shown = forms.ModelMultipleChoiceField(Picture.objects.none())
-    similar = forms.ModelMultipleChoiceField(Picture.objects.none(), required=False)
+    shown = PicturesField()
+    similar = PicturesField(required=False)
 
     def __init__(self, data: Any, study: Study, hidden: Set[int] = frozenset()) -> None:
         super().__init__(data)

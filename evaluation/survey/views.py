@@ -17,8 +17,8 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from evaluation.models import Invitation, Participant, Picture, Study
 from evaluation.scoring.satisfaction import GRADES
-from evaluation.survey import invitations, judging, participants, rating
-from evaluation.survey.forms import RatingForm, SheetForm
+from evaluation.survey import invitations, judging_page, participants, rating
+from evaluation.survey.forms import RatingForm
 from retrieval.library import pictures
 
 COOKIE = "tessera_participant"
@@ -75,7 +75,12 @@ def invited(request: HttpRequest, invitation: Invitation) -> HttpResponse:
         return _welcome(request, invitation)
     if request.method == "POST":
         participants.count_post(participant)
-    return (_judge if judges else _rate)(request, study, participant)
+    if judges:
+        hidden = participants.hidden_photos(study)
+        return judging_page.respond(
+            request, participant, "evaluation/survey/judge.html", {}, hidden
+        )
+    return _rate(request, study, participant)
 
 
 def _welcome(request: HttpRequest, invitation: Invitation) -> HttpResponse:
@@ -103,24 +108,6 @@ def _rate(request: HttpRequest, study: Study, participant: Participant) -> HttpR
     query, *results = study.pictures_of([turn.query, *turn.results])
     context = {"turn": turn, "query": query, "results": results, "grades": GRADES}
     return render(request, "evaluation/survey/rate.html", context)
-
-
-def _judge(request: HttpRequest, study: Study, judge: Participant) -> HttpResponse:
-    hidden = participants.hidden_photos(study)
-    if request.method == "POST":
-        if not (form := SheetForm(request.POST, study, hidden)).is_valid():
-            return _notice(request, "not understood", HTTPStatus.BAD_REQUEST)
-        judging.record(judge, **form.cleaned_data)
-        return redirect(request.get_full_path())
-    if (sheet := judging.next_sheet(study, judge, hidden, skipped(request))) is None:
-        return _notice(request, "thanks")
-    return render(request, "evaluation/survey/judge.html", {"sheet": sheet})
-
-
-def skipped(request: HttpRequest) -> int:
-    """How many queries a judge has passed over."""
-    text = request.GET.get("skip", "")[:6]
-    return int(text) if text.isdecimal() else 0
 
 
 @by_invitation

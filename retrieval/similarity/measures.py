@@ -100,6 +100,17 @@ class Measure:
             raise ValueError(f"A measure needs “weights”: a number for any of {names}.") from error
 
     @property
+    def wording(self) -> str:
+        """
+        >>> Measure(PerDescriptor(2, learned=0.5), Aggregation.LOGARITHMIC).wording
+        'Scalable Color 2, Learned 0.5; logarithms'
+        """
+        named = zip(DESCRIPTOR_TITLES.values(), self.weights, strict=True)
+        weights = ", ".join(f"{title} {weight:g}" for title, weight in named if weight)
+        equal = self.normalisation == Normalisation.EQUAL
+        return weights + "; logarithms" * self.is_logarithmic + "; equal normalisation" * equal
+
+    @property
     def uses_mpeg7(self) -> bool:
         return any(self.weights[:LEARNED])
 

@@ -54,7 +54,7 @@ class Researcher:
         self.study = Study.objects.filter(pk=self.study.pk).first()
         return response
 
-    def get(self, page="", **query):
+    def get(self, page="", /, **query):
         return self.client.get(self.study.get_absolute_url() + page, query)
 
     def download(self, page, **query):

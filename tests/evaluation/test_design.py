@@ -79,6 +79,16 @@ def test_an_excluded_picture_is_replaced_and_the_replacement_previewed(researche
     assert researcher.lists() == before
 
 
+def test_a_ticked_picture_is_excluded_whichever_button_is_pressed(researcher):
+    study = researcher.draft()
+    ticked = study.pictures.first()
+    researcher.post("approve/", revision=study.revision, batch=1, pictures=[ticked.pk])
+    assert researcher.study.is_draft
+    researcher.approve()
+    assert researcher.study.is_open
+    assert not study.pictures.filter(photo=ticked.photo).exists()
+
+
 def test_findings_and_answers_outlive_indexing_edits_and_removal(researcher):
     study = researcher.open(truth="folders")
     guest = Guest(researcher.invite())

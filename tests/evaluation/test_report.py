@@ -1,14 +1,18 @@
 import csv
 import io
 import json
+from functools import partial
 from statistics import fmean
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from evaluation.scoring.runs import score_run
 from evaluation.scoring.trec import read_qrels, read_run
+from evaluation.studies import all_queries
 from retrieval.similarity.measures import BUILT_IN
 from retrieval.similarity.neighbours import neighbours
 from retrieval.similarity.saved_measures import measure_named
@@ -153,9 +157,30 @@ def test_fitted_weights_are_saved_judged_and_scored_on_the_other_half(researcher
     assert study.trials.count() == 24
 
 
-def test_the_command_for_all_queries_agrees_with_a_study(researcher):
+def test_no_count_of_queries_grows_with_a_study(researcher):
+    def counts(**size):
+        study = researcher.open(**size)
+        guest, judge = Guest(researcher.invite()), Guest(researcher.invite("judging"))
+        for _ in range(size["k"] // 2):
+            guest.rate(2)
+        judge.judge(study, alike(researcher), sheets=size["query_count"] - 1)
+        pages = ["", "queries/", f"queries/{study.queries.first().pk}/", "pictures/", "report/"]
+        pages += ["weights/", "answers.csv", "judgements.csv", "all.qrels"]
+        pages += [f"{study.conditions.first().pk}.run"]
+        looks = [guest.look, judge.look, partial(judge.look, saved="")]
+        for look in looks + [partial(researcher.download, page) for page in pages]:
+            look()
+            with CaptureQueriesContext(connection) as queries:
+                look()
+            yield len(queries)
+
+    assert list(counts(query_count=2, k=2)) == list(counts(query_count=8, k=6))
+
+
+def test_the_command_for_all_queries_agrees_with_a_study(researcher, monkeypatch):
     researcher.open(truth="folders", query_count=18)
-    for options in ([], ["--category", "^[a-z]+"]):
+    for options, searched_from in [([], 50), (["--category", "^[a-z]+"], 0)]:
+        monkeypatch.setattr(all_queries, "_SEARCHED_FROM", searched_from)
         arguments = [researcher.library.folder, "-k4", "--measure=cophir", "--json", *options]
         call_command("compare_measures", *arguments, stdout=(output := io.StringIO()))
         (found,), row = json.loads(output.getvalue()), table(researcher, "accuracy")[0]

@@ -9,20 +9,20 @@ from evaluation.scoring.satisfaction import satisfaction
 
 
 def test_a_tie_between_judges_is_not_relevant():
-    assert not majority([True, False])
-    assert majority([True, False, True])
+    assert not majority(1, 2)
+    assert majority(2, 3)
 
 
 def test_alpha_compares_disagreement_with_chance():
     # 4 of 10 pairs split. Of 20 votes 6 say yes: chance disagreement is 2·6·14 / (20·19).
-    found = agreement([[True, False]] * 4 + [[True, True]] + [[False, False]] * 5 + [[True]])
+    found = agreement([(1, 2)] * 4 + [(2, 2)] + [(0, 2)] * 5 + [(1, 1)])
     assert (found.pairs, found.observed) == (10, pytest.approx(0.6))
     assert found.alpha == pytest.approx(1 - 0.4 / (168 / 380))
 
 
 def test_agreement_needs_two_judges_and_alpha_two_opinions():
-    assert agreement([[True], [False]]) is None
-    assert agreement([[True, True]]).alpha is None
+    assert agreement([(1, 1), (0, 1)]) is None
+    assert agreement([(2, 2)]).alpha is None
 
 
 def test_repeating_an_answer_does_not_narrow_the_interval():

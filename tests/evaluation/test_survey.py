@@ -6,6 +6,7 @@ from django.test import Client
 from django.utils import timezone
 from PIL import Image
 
+from evaluation.survey import judging
 from evaluation.survey.participants import POSTS_PER_MINUTE
 from tests.evaluation.studies import Guest, text, values
 
@@ -111,11 +112,58 @@ def test_judges_see_each_pooled_pair_once(researcher):
     assert values(judge.look(skip=1), "query") != values(sheet, "query")
     post = {"query": values(sheet, "query"), "shown": values(sheet, "shown")}
     judge.client.post(judge.link, post)
-    judge.client.post(judge.link, post | {"similar": post["shown"]})
+    judge.client.post(judge.link, post)
     judge.judge(study, lambda query, photo: False)
     pool = {(query, photo) for (_, query), photos in researcher.lists().items() for photo in photos}
     assert sorted(study.judgements.values_list("query__photo", "photo")) == sorted(pool)
     assert not study.judgements.filter(relevant=True).exists()
+
+
+def test_a_judge_corrects_their_own_saved_answers_and_nobody_elses(researcher, monkeypatch):
+    monkeypatch.setattr(judging, "SHEET", 3)
+    study = researcher.open()
+    link = researcher.invite("judging")
+    other, judge = Guest(link), Guest(link)
+    for each in (other, judge):
+        each.judge(study, lambda query, photo: True)
+    pairs = study.judgements.count() // 2
+    assert "Correct an answer" in text(judge.look())
+
+    for number, _ in judge.look(saved="").context["saved"]:
+        sheet = judge.look(saved=number)
+        shown = values(sheet, "shown")
+        assert sheet.text.count(" checked") == len(shown) <= 3
+        judge.client.post(
+            f"{link}?saved={number}", {"query": values(sheet, "query"), "shown": shown}
+        )
+        assert " checked" not in judge.look(saved=number).text
+    said = Counter(study.judgements.order_by("judge").values_list("judge", "relevant"))
+    assert [(relevant, n) for (_, relevant), n in said.items()] == [(True, pairs), (False, pairs)]
+
+
+def test_a_withdrawn_picture_is_not_among_the_answers_to_correct(researcher):
+    study = researcher.open()
+    judge = Guest(researcher.invite("judging"))
+    withdrawn = values(judge.look(), "shown")[0]
+    judge.judge(study, lambda query, photo: True, sheets=1)
+    researcher.post("pictures/", pictures=[withdrawn])
+    shown = values(judge.look(saved=1), "shown")
+    assert shown
+    assert withdrawn not in shown
+
+
+def test_no_number_in_a_request_breaks_a_page(researcher):
+    study = researcher.open()
+    judge, guest = Guest(researcher.invite("judging")), Guest(researcher.invite())
+    sheet = {"query": values(judge.look(), "query"), "shown": values(judge.look(), "shown")}
+    for number in ("9" * 20, "9" * 5000, "-1", "²", "\0"):
+        assert judge.look(skip=number).status_code == judge.look(saved=number).status_code == 200
+        for name in ("query", "shown", "similar"):
+            assert judge.client.post(judge.link, sheet | {name: number}).status_code == 400
+        assert guest.client.post(guest.link, {"position": number}).status_code == 400
+        assert "Tick some" in text(researcher.post("pictures/", pictures=[number]))
+        assert researcher.get("pictures/", page=number).status_code == 200
+    assert not study.judgements.exists()
 
 
 def test_a_survey_link_takes_no_judgements(researcher):
@@ -134,7 +182,7 @@ def test_the_owner_is_one_judge_in_the_admin_and_by_invitation(researcher):
     sheet = researcher.client.get(url)
     shown = values(sheet, "shown")
     post = {"query": values(sheet, "query"), "shown": shown, "similar": shown[:1]}
-    researcher.client.post(url, post)
+    researcher.client.post(url, post | {"similar": shown})
     researcher.client.post(researcher.invite("judging"), post)
     assert Counter(study.judgements.values_list("relevant", flat=True)) == {
         True: 1,

@@ -14,6 +14,7 @@ Content = TypeVar("Content")
 
 class Command(TesseraCommand):
     help = "Score a TREC run against TREC qrels by ANMRR: 0 is best, 1 is worst."
+    reads_index = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("qrels", metavar="QRELS", type=Path)

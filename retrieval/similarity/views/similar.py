@@ -4,7 +4,6 @@ from typing import Any
 from urllib.parse import quote
 
 import numpy as np
-from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
@@ -15,12 +14,12 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from retrieval.access import Role, allow
+from retrieval.fields import whole_number
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import scope
 from retrieval.library.models import File, Photo
 from retrieval.similarity import examples, query_pictures
 from retrieval.similarity.finding import Findings, applied_measure, find_similar
-from retrieval.similarity.forms import LARGEST_ID
 from retrieval.similarity.measures import BUILT_IN, DESCRIPTORS, Measure
 from retrieval.similarity.saved_measures import save_measure
 from retrieval.similarity.suggestion import suggest
@@ -67,10 +66,8 @@ def page(request: HttpRequest) -> HttpResponse:
 
 def _from_file(request: HttpRequest) -> HttpResponse:
     readable = File.objects.filter(status__in=[File.Status.PENDING, File.Status.READY])
-    try:
-        file = readable.get(pk=forms.IntegerField(max_value=LARGEST_ID).clean(request.GET["file"]))
-    except (ValidationError, File.DoesNotExist) as error:
-        raise LibraryError("The library has no such file, or cannot read it.") from error
+    if (file := readable.filter(pk=whole_number(request.GET.get("file"))).first()) is None:
+        raise LibraryError("The library has no such file, or cannot read it.")
     return _back(request, OF_THE_PICTURE, upload=kept_digest(file))
 
 

@@ -23,6 +23,7 @@ def _describe(path: Path) -> Descriptors:
 
 class Command(TesseraCommand):
     help = "Print the five MPEG-7 descriptors of each picture, as indexing computes them."
+    reads_index = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("files", nargs="+", metavar="FILE", type=resolve)
