@@ -249,6 +249,7 @@ class Judgement(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["judge", "query", "photo"], name="one_judgement")
         ]
+        indexes = [models.Index(fields=["query", "photo", "relevant"], name="tallies")]
 
     def __str__(self) -> str:
         return f"{self.judge} on {self.photo} for {self.query}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,7 @@ EQUAL_WITHIN = 0.01
 _EXACT_UP_TO = 16
 _ROUNDS = 20_000
 _ROUNDING = 1e-9
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[None], axis=0)  # (8, 256)
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,19 @@ def compare(scores: Mapping[int, float], baseline: Mapping[int, float]) -> Compa
 def _p_value(differences: NDArray[np.float64]) -> float:
     """Fisher's paired randomisation test, two-sided. It assumes no distribution of the scores."""
     differences = differences[differences != 0]
-    size = len(differences)
+    # What any choice among each eight differences adds up to, so that one look-up serves eight.
+    sums = np.pad(differences, (0, -len(differences) % 8)).reshape(-1, 8) @ _BITS
+    flipped = sum(map(np.take, sums, _flips(len(differences))))
+    totals = differences.sum() - 2 * flipped
+    return float(np.mean(abs(totals) >= abs(differences.sum()) - _ROUNDING))
+
+
+@lru_cache(maxsize=16)
+def _flips(size: int) -> NDArray[np.uint8]:
+    """(bytes, rounds): a bit for each difference, set in the rounds that change its sign."""
     if size <= _EXACT_UP_TO:
-        flipped = np.arange(2**size)[:, None] >> np.arange(size) & 1
+        flips = np.arange(2**size)[:, None] >> np.arange(size) & 1
     else:
-        flipped = np.random.default_rng(0).integers(2, size=(_ROUNDS, size), dtype=np.uint8)
-        flipped[0] = 0  # What was observed is one of the outcomes, so p is never 0.
-    totals = differences.sum() - 2 * np.einsum("ij,j->i", flipped, differences)
-    return float((abs(totals) >= abs(differences.sum()) - _ROUNDING).mean())
+        flips = np.random.default_rng(0).integers(2, size=(_ROUNDS, size), dtype=np.uint8)
+        flips[0] = 0  # What was observed is one of the outcomes, so p is never 0.
+    return np.packbits(flips, axis=1).T.copy()

@@ -5,15 +5,15 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Max, Min, Q
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from evaluation.models import Invitation, Picture, Study
-from evaluation.studies import lifecycle
+from evaluation.studies import lifecycle, preview
 from evaluation.studies.design import DesignForm, SettingsForm
 from evaluation.studies.forms import (
     CategoriesForm,
@@ -23,13 +23,12 @@ from evaluation.studies.forms import (
 )
 from evaluation.studies.preparing import request_preparation
 from evaluation.survey import invitations
+from retrieval.fields import whole_number
 from retrieval.library.commands import validated
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import scope
 from retrieval.library.models import Folder
 from retrieval.similarity.categories import CATEGORY_CHOICES
-
-PICTURES_PER_PAGE = 252  # Whole rows, for most numbers of columns.
 
 View = Callable[..., HttpResponseBase]
 
@@ -95,7 +94,9 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         "links_are_local": invitations.links_are_local(),
         "answers": study.trials.exclude(grade=None).count(),
         "judgements": study.judgements.count(),
-        "unapproved": study.pictures.filter(state=Picture.State.NEW).count(),
+        **study.pictures.filter(state=Picture.State.NEW).aggregate(
+            unapproved=Count("pk"), before_unapproved=Min("pk") - 1
+        ),
     }
     return render(request, "evaluation/overview.html", context)
 
@@ -120,26 +121,25 @@ def queries(request: HttpRequest, study: Study) -> HttpResponse:
 def pictures(request: HttpRequest, study: Study) -> HttpResponse:
     if request.method == "POST":
         return _exclude(request, study)
-    rows = study.pictures.select_related("photo").order_by("-pk")
-    rows = rows.only("study", "state", "batch", "photo__digest", "photo__name")
-    shown = Paginator(rows.exclude(state=Picture.State.EXCLUDED), PICTURES_PER_PAGE)
+    new = study.pictures.filter(state=Picture.State.NEW)
     context = {
         "study": study,
-        "page": shown.get_page(request.GET.get("page")),
-        "excluded": rows.filter(state=Picture.State.EXCLUDED),
-        "unapproved": rows.filter(state=Picture.State.NEW).count(),
-        **rows.aggregate(last_batch=Max("batch")),
+        "page": preview.preview(study, whole_number(request.GET.get("after"))),
+        "excluded": preview.shown(study.pictures.filter(state=Picture.State.EXCLUDED)),
+        **new.aggregate(unapproved=Count("pk"), last_batch=Max("batch")),
     }
     return render(request, "evaluation/pictures.html", context)
 
 
 def _exclude(request: HttpRequest, study: Study) -> HttpResponse:
+    """Turning the page excludes too, or the ticks would be lost."""
     if (form := ExclusionForm(request.POST, study)).is_valid():
         chosen = [picture.pk for picture in form.cleaned_data["pictures"]]
         lifecycle.set_excluded(study, chosen, not form.cleaned_data["restore"])
-    else:
+    elif "after" not in request.POST:
         messages.error(request, "Tick some of these pictures first.")
-    return redirect("evaluation:pictures", study.pk)
+    after = whole_number(request.POST.get("after", request.GET.get("after")))
+    return redirect(reverse("evaluation:pictures", args=[study.pk], query={"after": after}))
 
 
 @on_study

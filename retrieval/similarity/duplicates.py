@@ -84,11 +84,12 @@ def _reduced(photo_id: int) -> "Image | None":
 def copies_in(groups: Sequence[Sequence[int]]) -> list[list[Copy]]:
     """The files of each group, largest first. A group that has shrunk to one file is dropped."""
     group_of = {pk: number for number, group in enumerate(groups) for pk in group}
-    ids, ready = list(group_of), File.objects.filter(status=File.Status.READY)
+    ids, files = list(group_of), File.objects.select_related("photo")
     members: list[list[tuple[Photo, File]]] = [[] for _ in groups]
     for start in range(0, len(ids), _BATCH):
-        for file in ready.filter(photo__in=ids[start : start + _BATCH]).select_related("photo"):
-            if file.photo:
+        for file in files.filter(photo__in=ids[start : start + _BATCH]):
+            # Asked for the status too, SQLite would go through every ready file.
+            if file.photo and file.status == File.Status.READY:
                 members[group_of[file.photo.pk]].append((file.photo, file))
     for group in members:
         group.sort(key=lambda each: (-each[0].width * each[0].height, -each[1].size, each[1].pk))

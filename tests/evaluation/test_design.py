@@ -2,6 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluation.models import Picture, Study
+from evaluation.studies import preview
 from retrieval.library.folders import remove_folder
 from retrieval.library.models import Folder
 from retrieval.similarity.measures import BUILT_IN
@@ -87,6 +88,22 @@ def test_a_ticked_picture_is_excluded_whichever_button_is_pressed(researcher):
     researcher.approve()
     assert researcher.study.is_open
     assert not study.pictures.filter(photo=ticked.photo).exists()
+
+
+def test_turning_pages_keeps_the_ticks_and_passes_every_picture(researcher, monkeypatch):
+    monkeypatch.setattr(preview, "PAGE", 3)
+    study = researcher.draft(query_count=3)
+    seen, ticked, after = set(), study.queries.first().photo, 0
+    while after is not None:
+        page = researcher.get("pictures/", after=after).context["page"]
+        seen.update(picture.photo for picture in page.pictures)
+        ticks = [picture.pk for picture in page.pictures if picture.photo == ticked]
+        researcher.post("pictures/", after=page.next or after, pictures=ticks)
+        after = page.next or (after if ticks else None)
+    researcher.approve()
+    shown = {picture.photo for picture in study.pictures.all()}
+    assert ticked not in shown
+    assert shown <= seen
 
 
 def test_findings_and_answers_outlive_indexing_edits_and_removal(researcher):

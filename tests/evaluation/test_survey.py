@@ -162,7 +162,7 @@ def test_no_number_in_a_request_breaks_a_page(researcher):
             assert judge.client.post(judge.link, sheet | {name: number}).status_code == 400
         assert guest.client.post(guest.link, {"position": number}).status_code == 400
         assert "Tick some" in text(researcher.post("pictures/", pictures=[number]))
-        assert researcher.get("pictures/", page=number).status_code == 200
+        assert researcher.get("pictures/", after=number).status_code == 200
     assert not study.judgements.exists()
 
 
