@@ -110,6 +110,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "cbir_site.middleware.response_headers",
     "cbir_site.middleware.reading_from_a_snapshot",
+    "retrieval.stylesheet.middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -138,6 +139,7 @@ TEMPLATES = [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
                 "retrieval.library.templatetags.formats",
+                "retrieval.stylesheet",
             ],
         },
     }

@@ -1,15 +1,17 @@
 from django.urls import path, re_path
 
-from retrieval.concepts import search_views
 from retrieval.concepts.teaching import views as teaching_views
+from retrieval.concepts.views import browse, demo, exports, layout, search
 
 app_name = "concepts"
 urlpatterns = [
-    path("", search_views.search, name="search"),
-    path("layout/", search_views.layout, name="layout"),
-    path("browse/", search_views.browse, name="browse"),
-    re_path(r"^results\.(?P<kind>csv|txt)$", search_views.export, name="export"),
-    path("demo/", search_views.demo, name="demo"),
+    path("", search.search, name="search"),
+    path("layout/", layout.layout, name="layout"),
+    path("browse/", browse.browse, name="browse"),
+    path("ticked/", browse.ticked, name="ticked"),
+    re_path(r"^results\.(?P<kind>csv|txt)$", exports.results, name="export"),
+    re_path(r"^ticked\.(?P<kind>csv|txt)$", exports.ticked, name="export_ticked"),
+    path("demo/", demo.demo, name="demo"),
     path("insights/concepts/", teaching_views.concepts, name="concepts"),
     path("insights/concepts/new/", teaching_views.create, name="create"),
     path("insights/concepts/<int:pk>/", teaching_views.concept, name="concept"),

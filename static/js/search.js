@@ -2,6 +2,7 @@
 const main = document.getElementById("main");
 
 main.addEventListener("input", ({ target }) => {
+  if (!target.closest("#search form")) return;
   // An answer to the previous edit would replace the form, and with it what is being typed.
   htmx.trigger("#search", "htmx:abort");
   if (target.type !== "range") return;
@@ -19,3 +20,19 @@ main.addEventListener("click", (event) => {
   event.preventDefault();
   htmx.ajax("GET", point.getAttribute("href"), { source: "#plot" });
 });
+
+main.addEventListener("click", ({ target }) => {
+  if (!target.dataset.span) return;
+  const fields = target.closest(".condition").querySelectorAll(".range input");
+  target.dataset.span.split(" ").forEach((end, index) => (fields[index].value = end));
+  target.form.requestSubmit();
+});
+
+// The server draws the next search's figures folded or open, as these were left.
+main.addEventListener(
+  "toggle",
+  ({ target }) => {
+    if (target.id === "prediction") document.cookie = `tessera_figures=${target.open ? "open" : "folded"}; path=/; max-age=31536000; samesite=lax`;
+  },
+  { capture: true },
+);

@@ -8,7 +8,7 @@ addEventListener("keydown", (event) => {
   const modifier = event.ctrlKey ? "Control+" : event.metaKey ? "Meta+" : "";
   const pressed = CSS.escape(modifier + key);
   const control = document.querySelector(`[aria-keyshortcuts~=${pressed} i]`);
-  if (!control) return;
+  if (!control || control.closest("dialog:not([open])")) return;
   event.preventDefault();
   // A key that is held too long must not answer for the next photo as well.
   if (!event.repeat || control.type === "button") control.click();

@@ -38,7 +38,7 @@ def test_from_a_folder_to_the_right_photos(product, page, tmp_path):
 
         page.locator(".tick").first.check()
         with page.expect_download() as download:
-            page.get_by_role("button", name="Download ticked").click()
+            page.get_by_role("button", name="Download originals").click()
         with zipfile.ZipFile(download.value.path()) as archive:
             (name,) = archive.namelist()
             assert archive.read(name) == (folder / name).read_bytes()
@@ -49,6 +49,21 @@ def test_from_a_folder_to_the_right_photos(product, page, tmp_path):
         with page.expect_download() as download:
             page.get_by_role("link", name="Download").click()
         assert download.value.path().read_bytes() == (folder / name).read_bytes()
+
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#viewer output")).to_have_text(f"2 of {len(found)}")
+        second = page.locator("#viewer h1").inner_text()
+        page.keyboard.press("x")
+        page.keyboard.press("Escape")
+        expect(page.get_by_role("link", name=second, exact=True)).to_be_focused()
+
+        page.get_by_role("button", name="mostly").click()
+        expect(page.get_by_role("searchbox")).to_have_value("sky 60-100")
+        with page.expect_download() as download:
+            page.locator("#tray").get_by_role("link", name="List of paths").click()
+        assert download.value.path().read_text() == f"{folder / name}\n{folder / second}\n"
+        page.get_by_role("link", name="2 ticked").click()
+        expect(page.locator("#results .tick:checked")).to_have_count(2)
 
 
 def test_the_form_the_plot_and_the_gallery_work_together(demo_product, page):

@@ -1,12 +1,18 @@
 import csv
+import html
 import io
 import re
 
+import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
+from retrieval.concepts.grid import POSITIVE
+from retrieval.concepts.labelling.saving import save_masks
+from retrieval.concepts.masks import MaskLabel
+from retrieval.concepts.models import Concept, Label
 from retrieval.vision.landscapes import landscape
 
 ROW = {"c0-concept": "sky", "c0-place": "whole", "c0-low": "20", "c0-up": "40"}
@@ -102,7 +108,7 @@ def test_more_results_take_no_more_queries(owner, demo):
     def queries(text):
         owner.get("/", {"q": text})
         with CaptureQueriesContext(connection) as captured:
-            found = len(owner.get("/", {"q": text}).context["tiles"])
+            found = len(owner.get("/", {"q": text}).context["gallery"].tiles)
         return found, len(captured)
 
     (few, for_few), (many, for_many) = queries("sky 30-100"), queries("sky 0-100")
@@ -113,5 +119,41 @@ def test_more_results_take_no_more_queries(owner, demo):
 def test_browsing_finds_a_word_of_a_name_whatever_its_accents(owner, library):
     names = ["Cafe\N{COMBINING ACUTE ACCENT} Nord.png", "other.png"]
     photos = library.add({n: Image.new("RGB", (40, 30), len(n)) for n in names})
-    tiles = owner.get("/browse/", {"keyword": "CAFÉ"}).context["tiles"]
+    tiles = owner.get("/browse/", {"keyword": "CAFÉ"}).context["gallery"].tiles
     assert [tile.photo for tile in tiles] == [photos[names[0]]]
+
+
+def test_ticked_photos_are_listed_in_their_order_without_those_that_are_gone(owner, library):
+    photos = library.add({f"{n}.png": Image.new("RGB", (40, 30), n) for n in range(3)})
+    ticked = {"photos": f"{photos['2.png'].pk},999,{'9' * 30},x,{photos['0.png'].pk}"}
+    tiles = owner.get("/ticked/", ticked).context["gallery"].tiles
+    assert [tile.photo.name for tile in tiles] == ["2.png", "0.png"]
+    table = b"".join(owner.get("/ticked.csv", ticked)).decode("utf-8-sig")
+    assert table.splitlines()[1] == f"{library.folder / '2.png'},,40,30,,"
+
+
+def test_fixing_a_result_keeps_the_concept_and_leads_back_to_its_place(owner, demo):
+    def link(page, text):
+        return html.unescape(re.search(rf'href="([^"]*)">{text}', page)[1])
+
+    more = text_of(owner.get("/", {"q": "grass 0-100", "offset": 3}, headers=HTMX))
+    photo_page = text_of(owner.get(link(more, "<img")))
+    for page in (more, photo_page):
+        context = owner.get(link(page, "Fix labels")).context
+        assert context["active"].name == "grass"
+        assert context["course"].back == "/?q=grass+0-100&offset=3#results"
+
+
+def test_a_corrected_photo_is_drawn_with_its_label_and_not_its_detection(owner, library):
+    (photo,) = library.add({"a.jpg": landscape(0).image}).values()
+    bottom_row = MaskLabel(np.repeat(np.int8([0, 1]), [90, 10]), POSITIVE)
+    save_masks({photo.pk: {"sky": bottom_row}}, Label.Method.PAINTED)
+    (result,) = owner.get("/", {"q": "sky 10-10"}).context["gallery"].tiles
+    shown = [tile.shares[0] for tile in owner.get(photo.get_absolute_url()).context["concepts"]]
+    for share in (result.shares[0], next(each for each in shown if each.concept == "sky")):
+        assert share.patches.tolist() == [False] * 90 + [True] * 10
+
+
+def test_the_first_search_survives_renaming_its_concept(owner, demo):
+    Concept.objects.filter(name="sky").update(name="himmel", aliases=[])
+    assert "himmel covers 20–40 %" in text_of(owner.get("/"))

@@ -44,6 +44,7 @@ MAY = {
         *PICTURES,
         *REFERENCE,
         *("GET /", "GET /layout/", "GET /browse/", "GET /results.*", "GET /photos/*"),
+        "GET /ticked*",
         *("GET /similar/*", "GET /insights/*", "GET /api/v1/*"),
         *("GET /library/", "GET /library/progress/", "GET /library/originals/*"),
         # These only search, download, or work out a report.

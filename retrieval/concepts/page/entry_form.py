@@ -6,13 +6,14 @@ from typing import Any, Self
 from django import forms
 from django.http import QueryDict
 
-from retrieval.concepts.conditions import ANY, NONE, Condition
+from retrieval.concepts.conditions import ANY, MOSTLY, NONE, Condition
 from retrieval.concepts.grid import Interval, Place
 from retrieval.concepts.query import ConditionSummary
 from retrieval.concepts.query_text import MAX_CONDITIONS, Vocabulary
 from retrieval.fields import PercentField
 
 _PLACES = [(place.value, "overall" if place is Place.WHOLE else place.value) for place in Place]
+_PRESETS = {"none": NONE, "any": ANY, "mostly": MOSTLY}
 
 
 class ConditionForm(forms.Form):
@@ -21,6 +22,7 @@ class ConditionForm(forms.Form):
     up = PercentField()
     place = forms.ChoiceField(choices=_PLACES)
 
+    presets = _PRESETS
     summary: ConditionSummary | None = None
 
     def __init__(self, data: Any, number: int, vocabulary: Vocabulary) -> None:

@@ -39,7 +39,7 @@ def search_space(outcome: Outcome, link: Callable[[str], str]) -> Chart:
         Axis("Recall: how many matches are found", up=1, percent=True),
         [*marks, Series("Shown", [chosen], "halo")],
         [Rule(x=outcome.minimums.precision, y=outcome.minimums.recall)],
-        height=340,
+        height=280,
         dots=Dots("Possible searches", cloud.precision, cloud.recall, titles, links),
     )
 
@@ -92,13 +92,16 @@ def verdict(expected: Performance, found: int) -> str:
     """
     >>> verdict(Performance(photos=2000, relevant=200, retrieved=214, hits=170), found=214)
     'About 8 in 10 of these 214 photos match, and they are about 85 % of all that do.'
+    >>> verdict(Performance(photos=2000, relevant=9, retrieved=12, hits=9), found=12)
+    'About 9 of these 12 photos match, and they are nearly all that do.'
     """
     if not found:
         return "No photo was found."
     if found == 1:
         return f"This one photo is about {_percent(expected.precision)} likely to match."
     tenths = round(10 * expected.precision)
-    share = {0: "Hardly any", 10: "Nearly all"}.get(tenths, f"About {tenths} in 10")
+    about = f"{tenths} in 10" if found > 20 else max(1, round(found * expected.precision))
+    share = {0: "Hardly any", 10: "Nearly all"}.get(tenths, f"About {about}")
     recall = "nearly" if expected.recall > 0.975 else f"about {_percent(expected.recall)} of"
     return f"{share} of these {found:,} photos match, and they are {recall} all that do."
 

@@ -19,8 +19,8 @@ from retrieval.concepts.query_form import QueryForm
 from retrieval.concepts.query_text import MAX_CONDITIONS
 from retrieval.concepts.search import run_query
 
-FIRST_QUERY = Condition("sky", Interval(20, 40))
-GOALS = [
+_FIRST_COVERAGE = Interval(20, 40)
+_GOALS = [
     (Goal.JOINT, "both, nearest to perfect"),
     (Goal.PRECISION, "fewest wrong"),
     (Goal.RECALL, "fewest missed"),
@@ -60,6 +60,8 @@ class Screen:
     rows: list[ConditionForm]
     outcome: Outcome | None
 
+    goals = _GOALS
+
     @classmethod
     def of(cls, data: QueryDict) -> Self:
         vocabulary = holdings.vocabulary()
@@ -69,9 +71,10 @@ class Screen:
             return cls(QueryForm(values), rows, None)
         if rows:
             values["q"] = text_of(row.to_condition() for row in rows)
-        form = QueryForm({"q": FIRST_QUERY.text} | values)
+        first = Condition(next(iter(vocabulary.aliases), ""), _FIRST_COVERAGE)
+        form = QueryForm({"q": first.text} | values)
         if not form.is_valid():
-            readable = form.cleaned_data.get("q") or [FIRST_QUERY]
+            readable = form.cleaned_data.get("q") or [first]
             return cls(form, rows or rows_for(readable, vocabulary), None)
         outcome = run_query(form.to_query())
         rows = rows_for(outcome.query.conditions, vocabulary)

@@ -3,26 +3,34 @@
 A page has hundreds of these small shapes, which templates would take several times longer to draw.
 """
 
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from html import escape
-from urllib.parse import quote
+from urllib.parse import urlencode
 
 import numpy as np
 from django.urls import reverse
 from django.utils.safestring import SafeString, mark_safe
 from numpy.typing import NDArray
 
-from retrieval.concepts.conditions import Condition
+from retrieval.concepts.conditions import NONE, Condition
 from retrieval.concepts.detectors import grids
-from retrieval.concepts.grid import SIDE, Interval
+from retrieval.concepts.grid import POSITIVE, SIDE, UNKNOWN, Interval
+from retrieval.concepts.models import Label
+from retrieval.concepts.query import Model, Query
 from retrieval.concepts.ranking import Match
+from retrieval.concepts.search import simulated_grids
 from retrieval.library.address import url_of
 from retrieval.library.models import Photo
 
-PAGE = 24
+Grids = Mapping[str, NDArray[np.bool_]]
+
+# Width over height, in per cent. The security policy allows no style on an element, so a frame
+# takes the nearest of these, for each of which gallery.css has a class.
+_SHAPES = (56, 67, 75, 100, 133, 150, 178, 240)
 
 
 def outline(patches: NDArray[np.bool_]) -> str:
@@ -53,12 +61,17 @@ class Share:
     wanted: Interval | None = None
     presence: bool = False
 
+    @property
+    def goes_without_saying(self) -> bool:
+        return self.wanted == NONE and not self.coverage
+
     def bar(self, colour: int = 0) -> SafeString:
-        spans = {"track": Interval(0, 100), "amount": Interval(0, self.coverage)}
+        filled = int(self.patches.sum()) if self.presence else self.coverage
+        spans = {"track": Interval(0, 100), "amount": Interval(0, filled)}
         shapes = "".join(_span(name, span, 1.5, 4.5) for name, span in spans.items())
         if self.wanted and not self.presence:
             shapes += _span("wanted", self.wanted, 0, 6)
-        amount = ("yes" if self.coverage else "no") if self.presence else f"{self.coverage} %"
+        amount = "small" if self.presence and self.coverage and not filled else f"{filled} %"
         return mark_safe(
             f'<span>{escape(self.concept)}</span><svg class="series-{colour}" viewBox="0 0 100 6" '
             f'preserveAspectRatio="none" aria-hidden="true">{shapes}</svg><span>{amount}</span>'
@@ -75,60 +88,112 @@ class Tile:
     shares: Sequence[Share] = ()
     caption: str = ""
 
+    @property
+    def shape(self) -> int:
+        ratio = 100 * (self.photo.width or 4) / (self.photo.height or 3)
+        return min(_SHAPES, key=lambda shape: abs(math.log(shape / ratio)))
+
     def overlay(self) -> SafeString:
         """Veils all but the detected patches. A frame fits it just as it fits the photo."""
         width, height = self.photo.width or SIDE, self.photo.height or SIDE
-        if not self.shares:
+        found = {n: share.patches for n, share in enumerate(self.shares) if share.patches.any()}
+        if not found:
             return SafeString()
-        found = reduce(np.logical_or, [share.patches for share in self.shares])
-        paths = f'<path class="veil" d="{outline(~found)}"/>'
-        if len(self.shares) > 1:
-            for colour, share in enumerate(self.shares):
-                paths += f'<path class="series-{colour}" d="{outline(share.patches)}"/>'
+        paths = f'<path class="veil" d="{outline(~reduce(np.logical_or, found.values()))}"/>'
+        if len(found) > 1:
+            for colour, patches in found.items():
+                paths += f'<path class="series-{colour}" d="{outline(patches)}"/>'
         return mark_safe(
             f'<svg class="overlay" viewBox="0 0 {width} {height}" aria-hidden="true">'
             f'<g transform="scale({width / SIDE} {height / SIDE})">{paths}</g></svg>'
         )
 
     def bars(self) -> SafeString:
-        bars = "".join(share.bar(colour) for colour, share in enumerate(self.shares))
-        return mark_safe(f'<div class="coverage">{bars}</div>')
+        told = (each for each in enumerate(self.shares) if not each[1].goes_without_saying)
+        return mark_safe(f'<div class="coverage">{"".join(s.bar(n) for n, s in told)}</div>')
 
-
-def gallery_items(tiles: Sequence[Tile], fixing_from: str | None) -> SafeString:
-    """With `fixing_from`, each offers to fix its labels and then come back to that address."""
-    similar, back = reverse("similarity:similar"), quote(fixing_from or "", safe="")
-
-    def item(tile: Tile) -> str:
-        photo, name, fix = tile.photo, escape(str(tile.photo)), ""
-        if fixing_from and tile.shares:
-            address = (
-                f"{url_of('admin:label_photo', photo.pk)}?concept={quote(tile.shares[0].concept)}"
-            )
-            fix = f'<a href="{address}&amp;next={back}">Fix labels</a>'
+    def item(self, back: str) -> str:
+        """Its place in a gallery. Given an address to come `back` to, it offers to fix labels."""
+        photo, name = self.photo, escape(str(self.photo))
+        size = f"{photo.width} × {photo.height}" if photo.width else ""
+        actions, course = f'<a href="{_similar()}?photo={photo.pk}">Similar</a>', ""
+        if back and self.shares:
+            course = _course(self.shares[0].concept, back)
+            actions += f'<a href="{url_of("admin:label_photo", photo.pk)}{course}">Fix labels</a>'
         return (
-            f'<li><a class="frame" href="{photo.get_absolute_url()}">'
-            f'<img src="{photo.thumbnail_url}" alt="{name}" loading="lazy">{tile.overlay()}</a>'
-            f'<input class="tick" type="checkbox" name="photo" value="{photo.pk}" '
-            f'aria-label="Tick {name}">{tile.bars()}'
-            f'<small class="row spread">{escape(tile.caption)}<span class="actions">'
-            f'<a href="{similar}?photo={photo.pk}">Similar</a>{fix}</span></small></li>'
+            f'<li class="shape-{self.shape}">'
+            f'<a class="frame" href="{photo.get_absolute_url()}{course}">'
+            f'<img src="{photo.thumbnail_url}" alt="{name}" loading="lazy">{self.overlay()}</a>'
+            f'<input class="tick" type="checkbox" value="{photo.pk}" aria-label="Tick {name}">'
+            f'<span class="actions">{actions}</span>{self.bars()}'
+            f"<small><span>{escape(self.caption)}</span><span>{size}</span></small></li>"
         )
 
-    return mark_safe("".join(map(item, tiles)))
+
+@cache
+def _similar() -> str:
+    return reverse("similarity:similar")
 
 
-def photos_by_id(ids: Sequence[int]) -> dict[int, Photo]:
+@lru_cache(maxsize=8)  # It is the same for a whole page.
+def _course(concept: str, back: str) -> str:
+    return escape(f"?{urlencode({'concept': concept, 'next': back})}")
+
+
+def named_tiles(ids: Sequence[int]) -> list[Tile]:
+    photos = _photos(ids)
+    return [Tile(photos[pk], caption=str(photos[pk])) for pk in ids if pk in photos]
+
+
+def search_tiles(query: Query, matches: Sequence[Match]) -> list[Tile]:
+    ids, concepts = [match.photo_id for match in matches], [c.concept for c in query.conditions]
+    if query.model is Model.SIMULATION and ids:
+        patches: Grids = {concepts[0]: simulated_grids(query, ids)}
+    elif query.model is Model.CALIBRATED:
+        patches = _labelled_or_detected(ids, concepts)
+    else:
+        patches = grids(ids, concepts)
+    return _result_tiles(matches, query.conditions, patches, _likelihood)
+
+
+def layout_tiles(concepts: Sequence[str], matches: Sequence[Match]) -> list[Tile]:
+    patches = _labelled_or_detected([match.photo_id for match in matches], concepts)
+    return _result_tiles(matches, concepts, patches, _likeness)
+
+
+def concept_tiles(photo: Photo) -> list[Tile]:
+    """One for each concept that the photo shows, the largest first."""
+    patches = _labelled_or_detected([photo.pk])
+    shares = [Share(name, grid[0], int(grid.sum())) for name, grid in patches.items()]
+    shares.sort(key=lambda share: -share.coverage)
+    return [Tile(photo, [share]) for share in shares if share.coverage]
+
+
+def _photos(ids: Sequence[int]) -> dict[int, Photo]:
     return Photo.objects.only("digest", "name", "title", "width", "height").in_bulk(ids)
 
 
-def result_tiles(
-    matches: Sequence[Match], asked: Sequence[Condition | str], caption: Callable[[Match], str]
+def _labelled_or_detected(ids: Sequence[int], concepts: Sequence[str] | None = None) -> Grids:
+    """A label outranks the detector, as it does in the results. The demo's do neither."""
+    found = grids(ids, concepts)
+    labels = Label.objects.filter(photo__in=ids).values_list(
+        "photo", "concept__name", "method", "patches"
+    )
+    for photo, concept, method, stored in labels:
+        if concept in found and method != Label.Method.GENERATED:
+            patches, grid = np.frombuffer(stored, np.int8), found[concept][ids.index(photo)]
+            np.copyto(grid, patches == POSITIVE, where=patches != UNKNOWN)
+    return found
+
+
+def _result_tiles(
+    matches: Sequence[Match],
+    asked: Sequence[Condition | str],
+    patches: Grids,
+    caption: Callable[[Match], str],
 ) -> list[Tile]:
     """`asked` holds a condition, or just a concept, for each of a match's coverages."""
-    ids = [match.photo_id for match in matches]
-    concepts = [each if isinstance(each, str) else each.concept for each in asked]
-    photos, patches = photos_by_id(ids), grids(ids, concepts)
+    photos = _photos([match.photo_id for match in matches])
 
     def share(about: Condition | str, row: int, coverage: int) -> Share:
         if isinstance(about, str):
@@ -147,16 +212,9 @@ def result_tiles(
     ]
 
 
-def likelihood(match: Match) -> str:
+def _likelihood(match: Match) -> str:
     return "labelled" if match.labelled else f"{min(99, round(100 * match.probability))} % likely"
 
 
-def likeness(match: Match) -> str:
-    return f"{100 * match.probability:.0f} % like the layout"
-
-
-def concept_tiles(photo: Photo) -> list[Tile]:
-    """One for each concept that was detected in the photo, the largest first."""
-    shares = [Share(name, grid[0], int(grid.sum())) for name, grid in grids([photo.pk]).items()]
-    shares.sort(key=lambda share: -share.coverage)
-    return [Tile(photo, [share]) for share in shares if share.coverage]
+def _likeness(match: Match) -> str:
+    return f"{100 * match.probability:.0f} % alike"

@@ -1,0 +1,1 @@
+"""The pages that find photos, and what leads on from them."""
