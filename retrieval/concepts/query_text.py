@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from retrieval.concepts.conditions import ANY, MOSTLY, NONE, Condition
 from retrieval.concepts.grid import Interval, Place
@@ -36,12 +37,12 @@ _COMPARISONS = {
     "=": ("=", "exactly"),
 }
 _FILLERS = (
-    *("%", "percent", "per cent", "in", "on", "at", "the", "of", "a", "an", "with", "from"),
+    *("%", "percent", "per cent", "in", "on", "at", "the", "of", "a", "an", "from"),
     *("about", "around", ":", ".", "?", "!", '"'),
 )
 
 # Each phrase has a one-letter kind, so that a clause's shape can be matched as a short string:
-# c concept, n number, a amount, p place, - range, b between, & and, a comparison's own sign.
+# c concept, n number, a amount, p place, - range, b between, & and, w with, or a comparison's sign.
 _KINDS = {
     **dict.fromkeys(_AMOUNTS, "a"),
     **dict.fromkeys(_PLACES, "p"),
@@ -50,6 +51,7 @@ _KINDS = {
     **dict.fromkeys(("-", "–", "—", "−", "‐", "..", "to"), "-"),
     **dict.fromkeys((",", ";", "&", "and", "but"), "&"),
     **dict.fromkeys(_FILLERS, ""),
+    "with": "w",
     "between": "b",
 }
 _NUMBER = r"[0-9]+(?:\.[0-9]+)?"
@@ -117,7 +119,8 @@ def parse(text: str, vocabulary: Vocabulary) -> tuple[Condition, ...]:
     if len(text) > MAX_LENGTH:
         raise QueryTextError(f"A query can be at most {MAX_LENGTH} characters long.")
     conditions: dict[tuple[str, Place, bool], Condition] = {}
-    for clause in _clauses(_tokens(_fold(text), vocabulary)):
+    clauses = _clauses(_tokens(_fold(text), vocabulary))
+    for clause in chain.from_iterable(map(_phrases, clauses)):
         condition = _condition(clause, vocabulary)
         subject = (condition.concept, condition.place, condition.presence)
         conditions[subject] = _both(conditions.get(subject, condition), condition)
@@ -190,6 +193,20 @@ def _clauses(tokens: Iterator[_Token]) -> Iterator[list[_Token]]:
             clause = []
     if clause:
         yield clause
+
+
+def _phrases(clause: list[_Token]) -> Iterator[list[_Token]]:
+    """Between two concepts, "with", "without" and "no" also begin a condition."""
+    phrase: list[_Token] = []
+    for place, token in enumerate(clause):
+        joins = token.kind == "w" or _AMOUNTS.get(token.text) == NONE
+        if joins and "c" in _shape(phrase) and re.match(".[^w]*c", _shape(clause[place:])):
+            yield phrase
+            phrase = []
+        if token.kind != "w":
+            phrase.append(token)
+    if phrase:
+        yield phrase
 
 
 def _shape(tokens: list[_Token]) -> str:
