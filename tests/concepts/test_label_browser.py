@@ -157,7 +157,7 @@ def test_a_new_concept_is_typed_painted_taught_and_found(page, visit):
     for name in picked:
         page.get_by_role("checkbox", name=name, exact=True).check()
     with page.expect_navigation():
-        page.get_by_role("button", name="Label the ticked photos").click()
+        page.get_by_role("button", name="Paint the ticked photos").click()
     for _ in picked:
         for patch in truth[page.locator("#stage img").get_attribute("alt")].nonzero()[0]:
             page.mouse.click(*centre(page, patch))

@@ -146,3 +146,30 @@ def test_a_category_is_not_overwritten_unseen(labeller, owner, photos):
     assert PhotoCategory.objects.get().category == "plants"
     labeller.post(page, {"category": "food", "seen": "plants"})
     assert PhotoCategory.objects.get().category == "food"
+
+
+def test_ticked_photos_are_painted_in_turn_or_all_said_to_lack_the_concept(labeller, photos):
+    pick = reverse("admin:label_pick", query={"concept": "sky"})
+    ticked = {"photo": [photo.pk for photo in photos]}
+    assert "Tick some photos first" in labeller.post(pick, follow=True).text
+    first = labeller.post(pick, ticked, follow=True)
+    assert (first.context["photo"], first.context["course"].back) == (photos[0], pick)
+    save(labeller, page_of(photos[0]), sky=TOP)
+    assert "2 photos are now" in labeller.post(pick, ticked | {"absent": "yes"}, follow=True).text
+    saved = [patches_text(label.content.patches) for label in Label.objects.order_by("photo")]
+    assert saved == [TOP, "0" * 100, "0" * 100]
+
+
+def test_photos_to_pick_from_can_be_narrowed_by_what_they_show(labeller, photos):
+    def offered(text):
+        return labeller.get(reverse("admin:label_pick"), {"showing": text})
+
+    save(labeller, page_of(photos[1]), animal=TOP)
+    assert [pk for pk, *_ in offered("animal 30").context["photos"]] == [photos[1].pk]
+    assert "Did you mean “sky”" in offered("skye").text
+
+
+def test_the_offer_to_teach_a_concept_that_was_begun_carries_on_with_it(owner, photos):
+    Concept.objects.create(name="snow")
+    assert "/admin/?name=snow" in owner.get("/", {"q": "snow 30-60"}).text
+    assert "Pick photos for “snow”" in owner.get("/admin/?name=snow", follow=True).text

@@ -5,14 +5,17 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from retrieval.concepts.grid import NEGATIVE, PATCHES
 from retrieval.concepts.masks import MaskLabel
 from retrieval.concepts.models import Concept, Label, LabelRevision, PastLabel
 from retrieval.library.errors import LibraryError
+from retrieval.library.models import Photo
 from retrieval.library.pictures import keep_previews
 
 _BATCH = 500
@@ -63,6 +66,19 @@ def save_masks(labels: Mapping[int, Mapping[str, MaskLabel]], method: str) -> Co
                 for name, content in by_name.items()
             ]
         )
+
+
+@transaction.atomic
+def save_absent(concept: Concept, photo_ids: Collection[int], author: User) -> int:
+    """Say that photos do not show a concept at all, unless they have a label. Says how many."""
+    _revise([concept.pk])
+    unlabelled = Photo.objects.filter(pk__in=photo_ids).exclude(labels__concept=concept)
+    nothing = MaskLabel(np.full(PATCHES, NEGATIVE, np.int8), NEGATIVE)
+    drafts = [
+        Draft(pk, concept.pk, nothing, Label.Method.PAINTED, Label.Choice.HAND)
+        for pk in unlabelled.values_list("pk", flat=True)
+    ]
+    return save(drafts, author)[Change.ADDED]
 
 
 def concept_ids(names: Iterable[str]) -> dict[str, int]:
