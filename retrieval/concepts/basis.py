@@ -7,6 +7,8 @@ from retrieval.concepts.prediction.binomial import DetectorRates, Distribution
 from retrieval.concepts.prediction.knowledge import Knowledge
 from retrieval.concepts.query import Basis
 
+FEW_LABELS = 30  # A random sample below this says little, though it alone now counts.
+
 
 def calibrated_basis(
     conditions: Sequence[Condition], knowledge: Sequence[Knowledge], decided: bool
@@ -27,6 +29,8 @@ def calibrated_basis(
     provisional = any(known.provisional for known in knowledge)
     if provisional:
         sentences.append("It is provisional until a random sample is labelled.")
+    elif any(known.representative and len(known.tested) < FEW_LABELS for known in knowledge):
+        sentences.append("That is few: about a hundred make it reliable.")
     elif not all(known.representative for known in knowledge):
         sentences.append("Labelling a random sample of this library narrows the range.")
     return Basis(" ".join(sentences), min(len(known.tested) for known in knowledge), provisional)

@@ -11,7 +11,7 @@ function show() {
   const ticked = stored();
   for (const box of boxes()) box.checked = ticked.has(box.value);
   tray.hidden = !ticked.size;
-  tray.querySelector("output").value = ticked.size;
+  document.getElementById("count").textContent = `${ticked.size} ticked`;
   for (const link of tray.querySelectorAll("a")) link.search = `photos=${[...ticked]}`;
   const fields = [...ticked].map((value) => Object.assign(document.createElement("input"), { type: "hidden", name: "photo", value }));
   document.getElementById("ticked").replaceChildren(...fields);

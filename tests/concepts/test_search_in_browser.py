@@ -29,6 +29,7 @@ def test_from_a_folder_to_the_right_photos(product, page, tmp_path):
         page.get_by_role("searchbox").fill("20–40 % Sky")
         page.keyboard.press("Enter")
         expect(page).to_have_url(re.compile("Sky"))
+        page.wait_for_load_state()
         expect(page.locator("#reading")).to_contain_text("sky covers 20–40 %")
         expect(page.locator("#plot")).to_contain_text("Maximum precision")
         found = {image.get_attribute("alt") for image in page.locator(".gallery img").all()}

@@ -27,6 +27,12 @@ class Concept(models.Model):
         return reverse("concepts:concept", args=[self.pk])
 
     @property
+    def weeding_url(self) -> str:
+        """The page that picks photos, narrowed to those in which the detector finds it."""
+        query = {"concept": self.name, "showing": f"{self.name} > 10"}
+        return reverse("admin:label_pick", query=query)
+
+    @property
     def has_presence(self) -> bool:
         """Whether "no X" and a bare "X" are about presence, and not about whole patches."""
         return self.detector is not None and self.detector.built_in in FIGURES

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.concepts import detectors
+from retrieval.concepts.basis import FEW_LABELS
 from retrieval.concepts.detection_index import open_detectors, table_of
 from retrieval.concepts.labelling.reading import ground_truth, revisions
 from retrieval.concepts.models import Concept, Detector
@@ -56,6 +57,10 @@ class Measurement:
     @property
     def without_concept(self) -> int:
         return self.labels - self.with_concept
+
+    @property
+    def small_sample(self) -> bool:
+        return not self.provisional and self.tested < FEW_LABELS
 
 
 def library_labels(concept: Concept) -> GroundTruth:

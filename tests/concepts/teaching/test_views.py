@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from retrieval.concepts.models import Concept
+from retrieval.concepts.models import Concept, Label
 from tests.accessibility import assert_accessible
 
 
@@ -61,3 +61,22 @@ def test_teaching_by_the_button(demo_product, page):
         page.get_by_role("button", name="Teach").click()
         page.get_by_role("button", name="Use this one").wait_for(timeout=120_000)
         assert_accessible(page)
+
+
+def test_one_random_label_is_not_passed_off_as_a_measurement(classroom, owner):
+    classroom.label([0], Label.Choice.RANDOM, name="water")
+    assert "small sample" in owner.get(classroom.concept("water").get_absolute_url()).text
+    assert "That is few" in owner.get("/", {"q": "water 20-40"}).text
+
+
+def test_weeding_offers_the_photos_in_which_the_new_detector_finds_it(classroom, owner):
+    classroom.label(range(24))
+    classroom.teach()
+    concept = classroom.concept()
+    assert "It is taught" in owner.get(concept.get_absolute_url()).text
+    offered = [pk for pk, *_ in owner.get(concept.weeding_url).context["photos"]]
+    coverage = classroom.truth.sum(axis=1)
+    assert set(classroom.ids[coverage > 25]) <= set(offered)
+    assert not set(classroom.ids[:24][coverage[:24] == 0]) & set(offered)
+    classroom.label([30])
+    assert "new labels since" in owner.get(concept.get_absolute_url()).text
