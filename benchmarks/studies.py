@@ -128,12 +128,14 @@ def _furnish() -> None:
     from evaluation.studies import lifecycle
     from evaluation.survey import invitations, judging, participants, rating
     from retrieval.library import jobs
+    from retrieval.library.pictures import keep_previews
     from retrieval.similarity import reports
     from retrieval.similarity.duplicates import find_duplicates
     from retrieval.similarity.insights import measure_distances
 
     study, draw = _drafted(), random.Random(0)
     lifecycle.open_study(study, study.revision)
+    keep_previews.jobs.delete()  # Most of the photos have no file.
     for kind in ("survey", "judging"):
         study.invitations.create(kind=kind, digest=invitations.digest(kind))
     for number in range(50):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _BATCH = 10_000
+_SORTING = 0.1  # About its share of the time. The rest goes to aligning.
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,14 @@ def find_duplicates(run: Run, revision: str) -> list[list[int]]:
 
     index, listed = open_index(), scope().mask
     photos = np.flatnonzero(index.searchable(BUILT_IN["default"], listed))
-    pairs = near_copies.candidate_pairs(index, photos, run.beat)
-    reduced, asked = lru_cache(1024)(_reduced), 0
+    pairs = near_copies.candidate_pairs(index, photos, lambda done: run.report(_SORTING * done))
+    digests, reduced, asked = _digests(np.unique(pairs).tolist()), lru_cache(1024)(_reduced), 0
 
     def confirm(first: int, second: int) -> bool:
         nonlocal asked
-        if (asked := asked + 1) % 200 == 0:
-            run.report(asked / len(pairs))
-        one, other = reduced(first), reduced(second)
+        if (asked := asked + 1) % 1000 == 0:
+            run.report(_SORTING + (1 - _SORTING) * asked / len(pairs))
+        one, other = (reduced(digests.get(photo, "")) for photo in (first, second))
         return one is not None and other is not None and are_copies(one, other)
 
     groups = near_copies.grouped(pairs, confirm)
@@ -69,16 +70,21 @@ def find_duplicates(run: Run, revision: str) -> list[list[int]]:
     return sorted(groups, key=lambda group: (-len(group), group)) + [[pk] for pk in sorted(alone)]
 
 
-def _reduced(photo_id: int) -> "Image | None":
+def _digests(ids: list[int]) -> dict[int, str]:
+    batches = (
+        Photo.objects.filter(pk__in=ids[at : at + _BATCH]) for at in range(0, len(ids), _BATCH)
+    )
+    return {pk: digest for batch in batches for pk, digest in batch.values_list("pk", "digest")}
+
+
+def _reduced(digest: str) -> "Image | None":
+    """From the stored thumbnail alone. Indexing, not this job, replaces a lost one."""
     from PIL import Image
 
     from retrieval.similarity.alignment import reduced
 
-    content = pictures.thumbnail(Photo.objects.values_list("digest", flat=True).get(pk=photo_id))
-    try:
-        return reduced(Image.open(io.BytesIO(content or b"")))
-    except OSError:
-        return None
+    content = pictures.read_if_whole(pictures.thumbnail_path(digest))
+    return reduced(Image.open(io.BytesIO(content))) if content else None
 
 
 def copies_in(groups: Sequence[Sequence[int]]) -> list[list[Copy]]:

@@ -30,6 +30,7 @@ _head_squares, _tail_squares = simd.square_sum(HEAD_WIDTH), simd.square_sum(TAIL
 _fetch_coarse, _fetch_fine, _fetch_head, _fetch_tail = map(
     simd.prefetch, (COARSE_WIDTH, FINE_WIDTH, HEAD_WIDTH, TAIL_WIDTH)
 )
+_fetch_start = simd.prefetch(1)
 
 _kernel = njit(cache=True, nogil=True, error_model="numpy")
 
@@ -116,16 +117,30 @@ def add_learned(
 @_kernel
 def keep_nearest(marks: Any, order: Any, window: int, partners: Any, squares: Any) -> None:
     """Compare each row with the `window` after it in `order`; each keeps its nearest partners."""
+    query, last = np.empty(HEAD_WIDTH, np.int16), squares.shape[1] - 1
     for at, row in enumerate(order):
-        query = marks[row].astype(np.int16)
-        _fetch_head(marks, order[min(at + window + _AHEAD, len(order) - 1)])
-        for other in order[at + 1 : at + 1 + window]:
+        for column in range(HEAD_WIDTH):
+            query[column] = marks[row, column]
+        coming = order[min(at + window + _AHEAD, len(order) - 1)]
+        _fetch_head(marks, coming)
+        _fetch_start(squares, coming)
+        for place in range(at + 1, min(at + 1 + window, len(order))):
+            other = order[place]
             square = _head_squares(marks, other, query)
-            for one, partner in ((row, other), (other, row)):
-                if square < squares[one, -1] and not (partners[one] == partner).any():
-                    place = squares.shape[1] - 1
-                    while place and squares[one, place - 1] > square:
-                        squares[one, place] = squares[one, place - 1]
-                        partners[one, place] = partners[one, place - 1]
-                        place -= 1
-                    squares[one, place], partners[one, place] = square, partner
+            if square < squares[row, last]:
+                _insert(partners, squares, row, other, square)
+            if square < squares[other, last]:
+                _insert(partners, squares, other, row, square)
+
+
+@_kernel
+def _insert(partners: Any, squares: Any, row: int, partner: int, square: int) -> None:
+    """Into the row's partners, which are in order, unless it is among them."""
+    for place in range(squares.shape[1]):
+        if partners[row, place] == partner:
+            return
+    while place and squares[row, place - 1] > square:
+        squares[row, place] = squares[row, place - 1]
+        partners[row, place] = partners[row, place - 1]
+        place -= 1
+    squares[row, place], partners[row, place] = square, partner

@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from retrieval.similarity import distances
 from retrieval.similarity.index import Index, Rows
-from retrieval.similarity.measures import BUILT_IN, DESCRIPTORS
+from retrieval.similarity.measures import BUILT_IN
 from retrieval.similarity.vectors import HEAD_WIDTH
 
 _SORTINGS = 48
@@ -36,7 +37,9 @@ def _marks(index: Index, photos: Rows) -> NDArray[np.int8]:
     return marks
 
 
-def candidate_pairs(index: Index, photos: Rows, beat: Callable[[], None] = lambda: None) -> Rows:
+def candidate_pairs(
+    index: Index, photos: Rows, report: Callable[[float], None] = lambda _: None
+) -> Rows:
     """(pairs, 2): at most four a photo, all with descriptors as close as those of copies."""
     from retrieval.similarity.kernels import keep_nearest
 
@@ -46,8 +49,8 @@ def candidate_pairs(index: Index, photos: Rows, beat: Callable[[], None] = lambd
     centre = marks.mean(axis=0, dtype=np.float32)
     partners = np.full((len(photos), _PARTNERS), -1)
     squares = np.full(partners.shape, np.iinfo(np.int32).max)
-    for _ in range(_SORTINGS):
-        beat()
+    for done in range(_SORTINGS):
+        report(done / _SORTINGS)
         planes = random.standard_normal((HEAD_WIDTH, 32), np.float32)
         sides = [
             np.packbits(marks[b] @ planes > centre @ planes, axis=1) for b in _batches(len(marks))
@@ -56,14 +59,16 @@ def candidate_pairs(index: Index, photos: Rows, beat: Callable[[], None] = lambd
             marks, np.vstack(sides).view(">u4")[:, 0].argsort(), _WINDOW, partners, squares
         )
     rows, places = np.nonzero(partners >= 0)
-    pairs = photos[np.unique(np.sort([rows, partners[rows, places]], axis=0).T, axis=0)]
-    return np.vstack([pairs[b][_are_close(index, pairs[b])] for b in _batches(len(pairs))])
+    shape = len(photos), len(photos)
+    numbers = np.ravel_multi_index(tuple(np.sort([rows, partners[rows, places]], axis=0)), shape)
+    pairs = photos[np.column_stack(np.unravel_index(np.unique(numbers), shape))]
+    return np.vstack([_close(index, pairs[batch]) for batch in _batches(len(pairs))])
 
 
-def _are_close(index: Index, pairs: Rows) -> NDArray[np.bool_]:
-    raw = index.between(*pairs.T)
-    layout = raw[:, DESCRIPTORS.index("color_layout")]
-    return (layout <= _FARTHEST_LAYOUT) & (BUILT_IN["default"].combine(raw) <= _FARTHEST)
+def _close(index: Index, pairs: Rows) -> Rows:
+    layouts = (index.records(side)["color_layout"] for side in pairs.T)
+    pairs = pairs[distances.color_layout(*layouts) <= _FARTHEST_LAYOUT]
+    return pairs[BUILT_IN["default"].combine(index.between(*pairs.T)) <= _FARTHEST]
 
 
 def grouped(pairs: Rows, confirm: Callable[[int, int], bool]) -> list[list[int]]:

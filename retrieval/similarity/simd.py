@@ -161,7 +161,7 @@ def prefetch(width: int) -> Any:
         vectors = _Vectors(context, builder, width)
         table, (_, row) = zip(signature.args, arguments, strict=True)
         for start in range(0, width, _CACHE_LINE):
-            address = vectors.address(*table, row, start)
+            address = builder.bitcast(vectors.address(*table, row, start), _BYTE.as_pointer())
             vectors.call("llvm.prefetch.p0", ir.VoidType(), address, _INT(0), _INT(3), _INT(1))
         return context.get_dummy_value()
 

@@ -80,9 +80,15 @@ def test_two_participants_and_a_judge_lead_to_the_report(study):
     judge = guest(study, invite(study, "judges"))
     for left in (3, 2, 1):
         expect(judge.get_by_text(re.compile(f"{left} photos? left"))).to_be_visible()
-        for box in judge.get_by_role("checkbox").all()[:left]:
-            box.check()
+        judge.get_by_role("button", name="Tick all").click()
+        for box in judge.get_by_role("checkbox").all()[left + (left == 1) :]:
+            box.uncheck()
         judge.get_by_role("button", name="Save and go on").click()
+    judge.get_by_role("link", name="Correct an answer").click()
+    assert_accessible(judge)
+    judge.get_by_role("link", name="Answer 3").click()
+    judge.get_by_role("checkbox").first.uncheck()
+    judge.get_by_role("button", name="Save the correction").click()
     expect(judge.get_by_role("heading", name="Thank you")).to_be_visible()
 
     answers = spreadsheet(study, f"{address}answers.csv")

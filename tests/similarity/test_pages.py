@@ -170,6 +170,11 @@ def test_paste_crop_thumbs_and_weights_in_a_browser(product, page, tmp_path):
         results = page.locator(".gallery img")
         expect(results.first).to_have_attribute("alt", "3.png", timeout=60_000)
 
+        page.get_by_label("Tick 3.png").check()
+        results.first.click()
+        expect(page.get_by_role("dialog").get_by_text("1 of 5")).to_be_visible()
+        page.keyboard.press("Escape")
+        expect(page.get_by_role("link", name="1 ticked")).to_be_visible()
         page.get_by_role("group", name="3.png").get_by_label("More like this").press("Space")
         expect(results).to_have_count(4)
         page.get_by_label("Edge Histogram slider").press("ArrowRight")
