@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 Kind = Literal["line", "bars", "dot", "circle", "cross", "square", "diamond", "triangle", "halo"]
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 14, 12, 42
+_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 14, 12, 42
 _SHAPES = {
     "dot": "m-2.5 0a2.5 2.5 0 1 0 5 0a2.5 2.5 0 1 0-5 0",
     "circle": "m-6 0a6 6 0 1 0 12 0a6 6 0 1 0-12 0",

@@ -200,13 +200,16 @@ def read_classes(data: bytes) -> Classes:
 def _rows(lines: list[str]) -> list[tuple[int, dict[str, str]]]:
     """The filled rows below the header, with their line numbers. The header shows the separator."""
     for separator in ",;\t|":
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        reader = csv.reader([*lines, "\n", "\n"], delimiter=separator, skipinitialspace=True)
         try:
-            table = [(reader.line_num, [_plain(cell) for cell in row]) for row in reader]
+            table = [(reader.line_num, [plain(cell) for cell in row]) for row in reader]
         except csv.Error as error:
             raise MaskError(f"Line {reader.line_num} of the classes file: {error}.") from error
         for place, (_, header) in enumerate(table):
             if {"id", "concept"} <= set(header):
+                if table[-1][1]:  # The empty lines that were added lie inside a cell.
+                    opened = table[-2][0] + 1 if len(table) > 1 else 1
+                    raise MaskError(f"Line {opened} of the classes file leaves a quote open.")
                 return [
                     (line, dict(zip(header, cells, strict=False)))
                     for line, cells in table[place + 1 :]
@@ -218,5 +221,6 @@ def _rows(lines: list[str]) -> list[tuple[int, dict[str, str]]]:
     )
 
 
-def _plain(cell: str) -> str:
+def plain(cell: str) -> str:
+    """A name as a classes file is taken to spell it."""
     return " ".join(unicodedata.normalize("NFKC", cell).lower().split()).rstrip(".")

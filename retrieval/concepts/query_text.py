@@ -103,6 +103,10 @@ class Vocabulary:
         spellings = inflected | others | own
         return {word: name for word, name in spellings.items() if word and word not in _KINDS}
 
+    def meaning_of(self, word: str) -> str | None:
+        """The concept that a query would take this word for."""
+        return self.names.get(_fold(word))
+
 
 @dataclass(frozen=True)
 class _Token:

@@ -1,9 +1,10 @@
 // htmx swaps in no failed answer, which would leave the page looking as if nothing was asked.
-const notice = Object.assign(document.createElement("p"), { className: "notice error" });
+const notice = Object.assign(document.createElement("p"), { className: "notice error", popover: "auto" });
 
 export function complain(text) {
   notice.textContent = text;
   document.getElementById("messages").replaceChildren(notice);
+  notice.showPopover(); // In sight wherever the page is scrolled to.
 }
 
 addEventListener("htmx:sendError", () => complain("Tessera cannot be reached. Is it still running?"));

@@ -11,12 +11,12 @@ function offerSteps() {
   for (const button of steps) button.ariaDisabled = !neighbour(button);
 }
 
-async function open(frame) {
+function open(frame) {
   current = frame;
   frame.scrollIntoView({ block: "nearest" });
   // The next page is fetched before the viewer runs out of photos.
   if (frames().slice(-4).includes(frame)) document.querySelector("#results .more")?.dispatchEvent(new Event("wanted"));
-  await htmx.ajax("GET", frame.href, { source: viewer, target: "#viewed", select: ".photo" });
+  htmx.ajax("GET", frame.href, { source: viewer, target: "#viewed", select: ".photo", swap: "innerHTML ignoreTitle:true" })?.catch(() => {});
 }
 
 document.getElementById("main").addEventListener("click", (event) => {
@@ -30,7 +30,9 @@ viewer.addEventListener("htmx:afterSwap", () => {
   viewer.querySelector(".tick").value = viewer.querySelector(".photo").dataset.id;
   const place = Number(document.getElementById("results").dataset.offset) + frames().indexOf(current) + 1;
   viewer.querySelector("output").value = `${place} of ${document.getElementById("results").dataset.total}`;
-  if (!viewer.open) viewer.showModal();
+  if (viewer.open) return;
+  viewer.showModal();
+  steps.at(-1).focus();
 });
 viewer.addEventListener("close", () => current.focus());
 addEventListener("htmx:afterSettle", offerSteps);

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -20,3 +21,8 @@ def test_any_classes_file_gives_concepts_or_a_message(content):
         outcome = [str(error)]
     assert outcome
     assert all(outcome)
+
+
+def test_a_quote_left_open_does_not_swallow_the_rows_below_it():
+    with pytest.raises(MaskError, match=r"Line 2 .* quote open"):
+        read_classes(b'id,concept,note\n1,sky,"blue\n2,water,wet')

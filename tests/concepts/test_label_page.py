@@ -173,3 +173,13 @@ def test_the_offer_to_teach_a_concept_that_was_begun_carries_on_with_it(owner, p
     Concept.objects.create(name="snow")
     assert "/admin/?name=snow" in owner.get("/", {"q": "snow 30-60"}).text
     assert "Pick photos for “snow”" in owner.get("/admin/?name=snow", follow=True).text
+
+
+def test_a_concept_that_no_database_could_hold_is_not_found(labeller, photos):
+    assert labeller.get(page_of(photos[0], concept="s\0ky")).status_code == 404
+
+
+def test_the_improving_queue_ends_when_every_photo_is_labelled(labeller, photos):
+    for _ in photos:
+        save(labeller, next_in(labeller, "improve"), sky=TOP)
+    assert next_in(labeller, "improve") == reverse("admin:index")

@@ -2,6 +2,7 @@ import csv
 import html
 import io
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from retrieval.concepts.grid import POSITIVE
 from retrieval.concepts.labelling.saving import save_masks
 from retrieval.concepts.masks import MaskLabel
 from retrieval.concepts.models import Concept, Label
+from retrieval.concepts.page.figures import bars
+from retrieval.concepts.prediction.candidates import Performance
 from retrieval.vision.landscapes import landscape
 
 ROW = {"c0-concept": "sky", "c0-place": "whole", "c0-low": "20", "c0-up": "40"}
@@ -157,3 +160,19 @@ def test_a_corrected_photo_is_drawn_with_its_label_and_not_its_detection(owner, 
 def test_the_first_search_survives_renaming_its_concept(owner, demo):
     Concept.objects.filter(name="sky").update(name="himmel", aliases=[])
     assert "himmel covers 20–40 %" in text_of(owner.get("/"))
+
+
+def test_the_bars_of_a_rare_concept_are_drawn_large_enough_to_read(owner, demo):
+    outcome = owner.get("/", {"q": "sky 20-40"}).context["screen"].outcome
+    rare = replace(outcome.chosen, expected=Performance(10_000, relevant=20, retrieved=25, hits=15))
+    marks = dict.fromkeys(outcome.marks, rare)
+    bar, _ = bars(replace(outcome, chosen=rare, marks=marks, measured=None))
+    assert (bar.start, bar.border, bar.length) == pytest.approx((50, 66.67, 41.67), abs=0.02)
+
+
+def test_a_slip_in_the_entry_form_leaves_the_text_alone(owner):
+    entry_form = text_of(owner.get("/", {"q": "sky 20-40"})).split('id="entry"')[1]
+    sent = dict(re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', entry_form))
+    page = text_of(owner.get("/", sent | ROW | {"c0-up": "10"}))
+    assert 'type="search" name="q" value="sky 20-40"' in page
+    assert "Say what to look for" not in page

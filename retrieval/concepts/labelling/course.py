@@ -50,11 +50,10 @@ class Course:
 
     def subject(self) -> Concept:
         """The concept that it names, or else the first."""
-        concepts = Concept.objects.all()
-        found = (concepts.filter(name=self.concept) if self.concept else concepts).first()
-        if found is None:
-            raise Http404("There is no such concept.")
-        return found
+        for concept in Concept.objects.all():  # PostgreSQL would raise on a name with a NUL.
+            if self.concept in ("", concept.name):
+                return concept
+        raise Http404("There is no such concept.")
 
     def choice(self, concept: str) -> str:
         """A queue draws a photo for one concept. Another is painted because it caught the eye."""

@@ -93,8 +93,8 @@ def library_names(names: Collection[str]) -> dict[str, str]:
 
     A file that has both "road" and "sidewalk" tells them apart, and so they stay apart.
     """
-    known = Vocabulary(dict(Concept.objects.values_list("name", "aliases"))).names
-    meant = {name: known.get(name, name) for name in names}
+    known = Vocabulary(dict(Concept.objects.values_list("name", "aliases")))
+    meant = {name: known.meaning_of(name) or name for name in names}
     return {name: name if other in names else other for name, other in meant.items()}
 
 

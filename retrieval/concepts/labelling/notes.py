@@ -40,7 +40,7 @@ def read_note(mask: Path) -> Note:
         try:
             fields = json.loads(image.info[_KEY])
             return Note(
-                str(fields["digest"]),
+                bytes.fromhex(fields["digest"]).hex(),
                 {name: Label.Presence(each).value for name, each in fields["presence"].items()},
                 {name: Label.Choice(each).value for name, each in fields["choice"].items()},
             )

@@ -3,9 +3,10 @@ from django.db import models
 from django.urls import reverse
 
 from retrieval.concepts.built_in import FIGURES
-from retrieval.concepts.masks import AND, DOUBT, OTHER
+from retrieval.concepts.masks import AND, DOUBT, OTHER, plain
 from retrieval.concepts.models.detectors import Detector
 from retrieval.concepts.query_text import can_name_a_concept
+from retrieval.spreadsheets import FORMULA_STARTS
 
 
 class Concept(models.Model):
@@ -44,7 +45,9 @@ class Concept(models.Model):
     def clean(self) -> None:
         if not isinstance(self.aliases, list) or not all(isinstance(a, str) for a in self.aliases):
             raise ValidationError({"aliases": 'Give a list of words, such as ["ice", "frost"].'})
-        self.name, *self.aliases = (" ".join(w.lower().split()) for w in [self.name, *self.aliases])
+        self.name, *self.aliases = map(plain, [self.name, *self.aliases])
+        if self.name.startswith(FORMULA_STARTS):
+            raise ValidationError({"name": "A spreadsheet would take this name for a formula."})
         if self.name == OTHER or AND in self.name or self.name.endswith(DOUBT):
             reserved = f"be “{OTHER}”, hold “{AND}” or end in “{DOUBT}”"
             raise ValidationError({"name": f"Classes files need a name that does not {reserved}."})

@@ -1,7 +1,7 @@
 """The paper's Figures 2 and 4, and the prediction in a sentence."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from retrieval.charts import Axis, Chart, Dots, Kind, Point, Rule, Series
 from retrieval.concepts.prediction.candidates import Candidate, Goal, Performance
@@ -36,7 +36,7 @@ def search_space(outcome: Outcome, link: Callable[[str], str]) -> Chart:
     return Chart(
         "The predicted precision and recall of every way to run this search",
         Axis("Precision: how many of the results are right", up=1, percent=True),
-        Axis("Recall: how many matches are found", up=1, percent=True),
+        Axis("Recall: matches found", up=1, percent=True),
         [*marks, Series("Shown", [chosen], "halo")],
         [Rule(x=outcome.minimums.precision, y=outcome.minimums.recall)],
         height=280,
@@ -53,14 +53,16 @@ class Bar:
     """The collection from left to right, in per cent: non-relevant, then relevant photos.
 
     The retrieved ones lie across the border, the false ones to its left and the hits to its right.
+    Only the `shown` share of the collection is drawn, counted from the right.
     """
 
     name: str
     performance: Performance
     counted: bool = False
+    shown: float = 1
 
     def _width(self, photos: float) -> float:
-        return round(100 * photos / (self.performance.photos or 1), 2)
+        return round(100 * photos / (self.performance.photos or 1) / self.shown, 2)
 
     @property
     def border(self) -> float:
@@ -85,7 +87,9 @@ def bars(outcome: Outcome) -> list[Bar]:
         found.append(Bar("…actual", outcome.measured.chosen, counted=True))
     elif outcome.measured:
         found.append(Bar("Measured", outcome.measured.chosen, counted=True))
-    return found
+    # The matches of a rare concept would be a sliver. All bars keep one scale.
+    needed = max(100 - bar.start for bar in found) / 100
+    return [replace(bar, shown=2 * needed) for bar in found] if 0 < needed < 0.2 else found
 
 
 def verdict(expected: Performance, found: int) -> str:

@@ -27,6 +27,11 @@ _GOALS = [
     (Goal.MAPPED, "U, shifted for p and q"),
     (Goal.AS_TYPED, "no optimisation"),
 ]
+_MODELS = [
+    (Model.CALIBRATED.value, "Calibrated: learned from labels"),
+    (Model.BINOMIAL.value, "Binomial: from p and q alone"),
+    (Model.SIMULATION.value, "Simulation: a made-up detector"),
+]
 _DEFAULTS = {"goal": "joint", "model": "calibrated", "distribution": "complete", "seed": "0"}
 _RATES = {"rate_p": "p", "rate_q": "q"}
 
@@ -60,7 +65,7 @@ class Screen:
     rows: list[ConditionForm]
     outcome: Outcome | None
 
-    goals = _GOALS
+    goals, models = _GOALS, _MODELS
 
     @classmethod
     def of(cls, data: QueryDict) -> Self:
@@ -130,7 +135,7 @@ class Screen:
         rest = urlencode(self._without("goal", "rule"))
         return figures.search_space(self.outcome, lambda last: f"?{rest}&{last}")
 
-    @property
+    @cached_property
     def bars(self) -> list[figures.Bar]:
         return figures.bars(self.outcome) if self.outcome else []
 

@@ -9,8 +9,8 @@ from retrieval.concepts.query_text import Vocabulary
 def concept_called(word: str, among: list[Concept] | None = None) -> Concept | None:
     """The concept that a query would take this word for, with or without a detector."""
     concepts = {each.name: each for each in (Concept.objects.all() if among is None else among)}
-    names = Vocabulary({name: concept.aliases for name, concept in concepts.items()}).names
-    return concepts.get(names.get(" ".join(word.casefold().split()), ""))
+    vocabulary = Vocabulary({name: concept.aliases for name, concept in concepts.items()})
+    return concepts.get(vocabulary.meaning_of(word) or "")
 
 
 class WordsField(forms.CharField):

@@ -2,6 +2,7 @@ import pytest
 from django.urls import reverse
 
 from retrieval.concepts.models import Concept, Label
+from retrieval.concepts.teaching.forms import concept_called
 from tests.accessibility import assert_accessible
 
 
@@ -20,6 +21,8 @@ def test_a_new_concept_opens_on_a_page_that_says_what_to_do(owner):
         ("SKY", "", "already exists"),
         ("top", "", "would mean something else"),
         ("other", "", "Classes files need"),
+        ("ｓｋｙ.", "", "already exists"),
+        ("@home", "", "for a formula"),
         ("surf", "sea", "already means “water”"),
         ("x" * 41, "", "at most 40"),
         ("", "", "required"),
@@ -80,3 +83,8 @@ def test_weeding_offers_the_photos_in_which_the_new_detector_finds_it(classroom,
     assert not set(classroom.ids[:24][coverage[:24] == 0]) & set(offered)
     classroom.label([30])
     assert "new labels since" in owner.get(concept.get_absolute_url()).text
+
+
+def test_a_concept_is_found_however_its_accents_are_encoded(owner):
+    owner.post(reverse("concepts:create"), {"name": "Caf\N{LATIN SMALL LETTER E WITH ACUTE}"})
+    assert concept_called("cafe\N{COMBINING ACUTE ACCENT}") == Concept.objects.last()

@@ -23,7 +23,7 @@ class Command(TesseraCommand):
         folder = resolve(options["folder"])
         if folder.exists() and any(folder.iterdir()):
             raise LibraryError(f"{folder} is not empty.")
-        names = set(library_names([name.lower() for name in options["concept"]]).values())
+        names = set(library_names(options["concept"]).values())
         if lacking := names - set(Concept.objects.values_list("name", flat=True)):
             raise LibraryError(f"There is no concept called “{min(lacking)}”.")
         labels = Label.objects.filter(concept__name__in=names) if names else Label.objects.all()
