@@ -15,6 +15,7 @@ from platformdirs import user_cache_path
 
 from benchmarks.photos import collection
 from retrieval.vision import backbone
+from retrieval.vision.features import DEPTHS, TOKEN_WIDTH
 
 FLOOR = 0.98
 
@@ -32,7 +33,10 @@ def stock_tokens(image: Image.Image) -> NDArray[np.float32]:
     pixels = (backbone.model_input(image) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
     with torch.no_grad():
         batch = torch.tensor(pixels, dtype=torch.float32).permute(2, 0, 1)[None]
-        return _stock()(batch).last_hidden_state[0].numpy()
+        output = _stock()(batch, output_hidden_states=True)
+        earlier = torch.cat([output.hidden_states[depth] for depth in DEPTHS[:-1]])
+        normalised = torch.layer_norm(earlier, [TOKEN_WIDTH], eps=1e-6)
+        return torch.cat([normalised, output.last_hidden_state]).numpy()
 
 
 def main() -> None:

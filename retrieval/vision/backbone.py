@@ -90,15 +90,15 @@ class Backbone:
         self._session = onnxruntime.InferenceSession(compiled, options, ["CPUExecutionProvider"])
 
     def tokens(self, image: Image.Image) -> NDArray[np.float32]:
-        """The class token, then a token for every 14×14 pixels, row by row."""
+        """(depths, 101, 384): the class token, then a token for every 14×14 pixels, row by row."""
         [tokens] = self._session.run(None, {"pixels": model_input(image)})
-        return tokens[0]
+        return tokens
 
     def extract(self, image: Image.Image) -> Features:
         """The features of an RGB image."""
         tokens = self.tokens(image)
         return Features(
-            patches=projection.project(tokens[1:]),
-            class_token=tokens[0].astype(np.float16),
-            mean_token=tokens[1:].mean(axis=0).astype(np.float16),
+            patches=projection.frozen()(tokens[:, 1:]),
+            class_token=tokens[-1, 0].astype(np.float16),
+            mean_token=tokens[-1, 1:].mean(axis=0).astype(np.float16),
         )

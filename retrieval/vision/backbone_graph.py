@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from retrieval.vision.features import TOKEN_WIDTH
+from retrieval.vision.features import DEPTHS, TOKEN_WIDTH
 
 Floats = NDArray[np.float32]
 
@@ -25,14 +25,17 @@ FUSED = "com.microsoft"
 
 
 def build(weights: Path, pixels: int) -> bytes:
-    """A model from `pixels`, uint8 (pixels, pixels, 3), to `tokens`, (1, 1 + patches, 384)."""
+    """A model from `pixels`, uint8 (pixels, pixels, 3), to `tokens`, (depths, 1 + patches, 384)."""
     graph = _Graph(load_file(weights))
     tokens = graph.embed("pixels", pixels // TOKEN_PIXELS)
+    earlier = []
     for layer in range(LAYERS):
+        if layer in DEPTHS:
+            earlier.append(graph.normalise(tokens, np.ones(TOKEN_WIDTH, np.float32)))
         tokens = graph.add("Add", tokens, graph.attend(tokens, f"encoder.layer.{layer}"))
         tokens = graph.add("Add", tokens, graph.feed_forward(tokens, f"encoder.layer.{layer}"))
-    tokens = graph.normalise(tokens, *graph.parameters("layernorm"))
-    graph.nodes.append(helper.make_node("Identity", [tokens], ["tokens"]))
+    last = graph.normalise(tokens, *graph.parameters("layernorm"))
+    graph.nodes.append(helper.make_node("Concat", [*earlier, last], ["tokens"], axis=0))
     model = helper.make_model(
         helper.make_graph(
             graph.nodes,

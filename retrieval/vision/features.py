@@ -7,13 +7,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-# Names the model, the input size, the quantisation recipe and the projection, all at once.
-# Change it with any of them: stored features and trained detectors depend on all four.
-VERSION = "dinov2s-140-1"
+# Names the model, its input size and depths, the quantisation recipe and the projection at once.
+# Change it with any of them: stored features and trained detectors depend on them all.
+VERSION = "dinov2s-140-2"
 
 SIDE = 10
 COMPONENTS = 128
 TOKEN_WIDTH = 384
+
+# The layers after which tokens are read. The last knows best what a thing is, the earlier ones
+# what a patch looks like and where a region ends.
+DEPTHS = (6, 9, 12)
 
 _RECORD = np.dtype(
     [

@@ -27,5 +27,6 @@ def picture():
 
 
 def mean_cosine(some, others):
-    some, others = (each / np.linalg.norm(each, axis=1, keepdims=True) for each in (some, others))
-    return float((some * others).sum(axis=1).mean())
+    """Over the tokens of each depth, and of those the worst."""
+    some, others = (each / np.linalg.norm(each, axis=2, keepdims=True) for each in (some, others))
+    return float((some * others).sum(axis=2).mean(axis=1).min())

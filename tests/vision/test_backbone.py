@@ -45,15 +45,15 @@ def test_no_pair_of_weights_can_saturate_16_bits():
 
 def test_a_new_projection_needs_a_new_feature_version():
     digest = hashlib.sha256(projection.FILE.read_bytes()).hexdigest()[:12]
-    assert (VERSION, digest) == ("dinov2s-140-1", "537a392866da")
+    assert (VERSION, digest) == ("dinov2s-140-2", "4cb2f058c602")
 
 
-def test_the_projection_keeps_the_directions_that_vary_most():
-    spread = np.r_[np.full(128, 10), np.full(256, 0.1)]
-    tokens = (5 + np.random.default_rng(0).normal(size=(3000, 384)) * spread).astype(np.float32)
-    affine = projection.fit(tokens).astype(np.float32)
-    projected = tokens @ affine[:-1] + affine[-1]
-    assert abs(affine[128:-1]).max() < 0.01
+def test_the_projection_keeps_what_varies_most_at_every_depth_however_faint():
+    spread = np.outer([1, 50], np.r_[np.full(64, 10), np.full(136, 0.1)])[:, None]
+    tokens = (5 + np.random.default_rng(0).normal(size=(2, 3000, 200)) * spread).astype(np.float32)
+    fitted = projection.Projection.fit(tokens)
+    projected = fitted(tokens)
+    assert abs(fitted.weights.reshape(2, 200, -1)[:, 64:]).max() < 0.01
     assert projected.std(axis=0) == pytest.approx(projection.DEVIATION, rel=0.01)
     assert abs(projected.mean(axis=0)).max() < 0.2
 

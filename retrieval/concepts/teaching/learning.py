@@ -16,8 +16,8 @@ from retrieval.concepts.network import (
     patch_inputs,
     sigmoid,
 )
+from retrieval.vision import projection
 from retrieval.vision.features import COMPONENTS, Features
-from retrieval.vision.projection import spreads
 
 Labels = NDArray[np.int8]
 Photos = NDArray[np.intp]
@@ -138,7 +138,7 @@ def shows(labels: Labels) -> NDArray[np.bool_]:
 
 
 def _scale() -> Floats:
-    scale = spreads() ** _SPREAD_POWER
+    scale = projection.frozen().spreads ** _SPREAD_POWER
     return scale / np.sqrt(np.square(scale).mean())
 
 

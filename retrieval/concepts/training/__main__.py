@@ -24,7 +24,7 @@ def projection(sources: list[Source], extractor: Extractor) -> Lines:
 
 def train(sources: list[Source], extractor: Extractor) -> Lines:
     """Train, calibrate and write the shipped file. Needs PyTorch."""
-    network = shipping.train_for_strangers(sources, extractor)
+    network = shipping.train(sources, extractor)
     built_in.FILE.write_bytes(shipping.calibrate(network, sources, extractor).to_bytes())
     yield from measure(sources, extractor)
 

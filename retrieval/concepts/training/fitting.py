@@ -15,22 +15,23 @@ from retrieval.concepts.grid import PATCHES, POSITIVE, UNKNOWN
 from retrieval.concepts.network import NEIGHBOURS, Branch, Layer, Network
 from retrieval.concepts.training.examples import Examples
 from retrieval.vision.features import COMPONENTS
-from retrieval.vision.projection import DEVIATION, spreads
+from retrieval.vision.projection import DEVIATION, frozen
 
 HIDDEN = 128
 BATCH = 32
 STEPS = 2400
-LEARNING_RATE = 4e-3
+LEARNING_RATE = 8e-3
 WEIGHT_DECAY = 0.2
 INPUT_DROPOUT, HIDDEN_DROPOUT = 0.1, 0.3
-TRACE_WEIGHT, PRESENCE_WEIGHT = 0.5, 0.05
+TRACE_WEIGHT, PRESENCE_WEIGHT = 0.5, 0.25
 
 # Outdoors, "none of the concepts" is the least reliable label: it holds playing fields and walls.
 TRUST_IN_OTHER = 0.25
 # In a first network's sure guesses at the concepts that a source says nothing about.
 TRUST_IN_GUESSES = 0.5
-# Added to the logits of cover. On an unfamiliar collection every concept's logit drops.
-BOLDNESS = 2.0
+# Added to the logits of cover, which drop on an unfamiliar collection. A value for each concept
+# would only learn one source's habits of labelling.
+SCENERY_BOLDNESS, FIGURE_BOLDNESS = 1.5, 1.0
 
 _SCENERY = np.array([concept not in FIGURES for concept in CONCEPTS])
 
@@ -125,15 +126,18 @@ class _Model(torch.nn.Module):
         self.output = _Layer(HIDDEN, 2 * len(CONCEPTS), start=-3)
 
     def forward(self, patches: torch.Tensor) -> torch.Tensor:
-        inputs = _drop_channels(patches * torch.from_numpy(spreads() / DEVIATION), INPUT_DROPOUT)
+        inputs = _drop_channels(
+            patches * torch.from_numpy(frozen().spreads / DEVIATION), INPUT_DROPOUT
+        )
         hidden = _drop_channels(self.hidden(inputs).relu(), HIDDEN_DROPOUT)
         return self.output(hidden).transpose(1, 2)
 
     def network(self) -> Network:
         output = self.output.frozen()
-        boldness = np.repeat(np.array([BOLDNESS, 0], np.float32), len(CONCEPTS))
+        boldness = np.zeros(2 * len(CONCEPTS), np.float32)
+        boldness[: len(CONCEPTS)] = np.where(_SCENERY, SCENERY_BOLDNESS, FIGURE_BOLDNESS)
         layers = (
-            self.hidden.frozen().scaled(spreads()),
+            self.hidden.frozen().scaled(frozen().spreads),
             replace(output, bias=output.bias + boldness),
         )
         return Network(CONCEPTS, (Branch(layers, tuple(range(len(CONCEPTS)))),))

@@ -7,12 +7,11 @@ import numpy as np
 from retrieval.concepts.built_in import CONCEPTS, FIGURES, PREFIX, BuiltIn
 from retrieval.concepts.network import Network
 from retrieval.concepts.prediction import calibration
-from retrieval.concepts.training import boldness
 from retrieval.concepts.training.examples import Extractor
 from retrieval.concepts.training.sources import Source
 from retrieval.vision.features import VERSION
 
-SHARE_OF_VIEWS = 0.85
+SHARE_OF_VIEWS = 0.5
 
 
 def train(sources: Sequence[Source], extractor: Extractor) -> Network:
@@ -26,18 +25,6 @@ def train(sources: Sequence[Source], extractor: Extractor) -> Network:
         groups.append(Group(photos, weight * (1 - SHARE_OF_VIEWS)))
         groups.append(Group(extractor.views(source, donor=sources[0]), weight * SHARE_OF_VIEWS))
     return Network.from_bytes(fit(groups).to_bytes())  # Rounded as it will ship.
-
-
-def train_for_strangers(sources: Sequence[Source], extractor: Extractor) -> Network:
-    """Train on all the sources, with each concept's boldness chosen by leaving sources out."""
-    strangers = [
-        boldness.Stranger.of(network, extractor.originals(source))
-        for source, network in leave_one_out(sources, extractor)
-    ]
-    network = train(sources, extractor)
-    if strangers:
-        network = boldness.shifted(network, boldness.best_shifts(strangers))
-    return Network.from_bytes(network.to_bytes())
 
 
 def leave_one_out(
