@@ -2,7 +2,8 @@
 
 Sampling noise is only half of the story: a library is never quite like the photos that a model
 was calibrated on. So the odds of every photo may be off together, in two ways: all too high or
-low (a shift), or all too sure or unsure (a tilt). Labelled photos of the library narrow both.
+low (a shift), or all too sure or unsure (a tilt). And its owner may draw the line of a concept
+elsewhere, which turns even the surest photos. Labelled photos of the library narrow all three.
 """
 
 from dataclasses import dataclass
@@ -13,15 +14,15 @@ from numpy.typing import NDArray
 from retrieval.concepts.prediction.candidates import Floats, Performance, share
 from retrieval.concepts.prediction.fitting import logistic_weights, logit, sigmoid
 
-# Standard deviations of shift and tilt, in log odds, before any label of the library is seen.
-SPREAD = np.array([0.6, 0.7])
+# Standard deviations before any label of the library is seen, chosen on training collections that
+# were left out in turn: of shift and tilt, in log odds, and of the share of disputed photos.
+SPREAD = np.array([0.5, 0.5])
+DISPUTED = 0.05
 # The calibration has been fitted to the labels too; this many take half of that variance away.
-_HALVING_LABELS = 55
+_HALVING_LABELS = 100
 _LEAST_LEFT = 0.18
 # What no label removes: the model's form, and one folder's difference from the next.
 LASTING_SPREAD = np.array([0.1, 0.1])
-# Near 100 %, where log odds move nothing, labellers still disagree on about this share of photos.
-_MARGIN = 0.007
 
 _DRAWS = 400
 _LOGIT_LIMIT = 6
@@ -42,23 +43,24 @@ class Ranges:
 
 @dataclass(frozen=True)
 class Surprise:
-    """A Gaussian belief about shift and tilt."""
+    """A Gaussian belief about shift and tilt, and the deviation of the share that is disputed."""
 
     mean: Floats
     covariance: Floats
+    disputed: float
 
     @classmethod
     def expected(cls, scale: float = 1) -> "Surprise":
-        return cls(np.zeros(2), np.diag((scale * SPREAD) ** 2))
+        return cls(np.zeros(2), np.diag((scale * SPREAD) ** 2), scale * DISPUTED)
 
     def after(self, probability: Floats, photos: Floats, relevant: Floats) -> "Surprise":
         """Having seen how many were relevant in some groups of representative photos."""
-        left = max(_HALVING_LABELS / (_HALVING_LABELS + photos.sum()), _LEAST_LEFT)
-        spread = np.sqrt(left * np.diag(self.covariance))
+        left = np.sqrt(max(_HALVING_LABELS / (_HALVING_LABELS + photos.sum()), _LEAST_LEFT))
+        spread = left * np.sqrt(np.diag(self.covariance))
         mean, covariance = logistic_weights(
             _features(probability), logit(probability), photos, relevant / photos, self.mean, spread
         )
-        return Surprise(mean, covariance + np.diag(LASTING_SPREAD**2))
+        return Surprise(mean, covariance + np.diag(LASTING_SPREAD**2), left * self.disputed)
 
     def corrected(self, probability: Floats) -> Floats:
         return _shifted(probability, self.mean) if self.mean.any() else probability
@@ -73,9 +75,19 @@ class Surprise:
             return random.binomial(sizes, _shifted(chances, errors)).sum(axis=1).astype(float)
 
         hits, missed = relevant_among(selected), relevant_among(~selected)
-        precision, recall = share(hits, photos[selected].sum()), share(hits, hits + missed)
-        margin = _MARGIN * float(share(photos @ (probability % 1 > 0), photos.sum()))
-        return Ranges(_central(precision, margin), _central(recall, margin))
+        figures = np.array([share(hits, photos[selected].sum()), share(hits, hits + missed)])
+        disputes = random.standard_normal(figures.shape) * self.disputed
+        return Ranges(*map(_central, figures + disputes * _disputable(probability, photos)))
+
+
+def _disputable(probability: Floats, photos: Floats) -> float:
+    """The unlabelled photos on the rarer side of the query, per relevant photo.
+
+    For "no X" those are the photos with X: a library without any has nothing to dispute.
+    """
+    unlabelled = photos * (probability % 1 > 0)
+    rarer = min(unlabelled @ probability, unlabelled @ (1 - probability))
+    return float(share(rarer, photos @ probability))
 
 
 def _features(probability: Floats) -> Floats:
@@ -97,8 +109,6 @@ def _binned(probability: Floats, photos: Floats) -> tuple[Floats, NDArray[np.int
     return np.minimum(relevant[filled] / sizes[filled], 1.0), sizes[filled].astype(np.intp)
 
 
-def _central(draws: Floats, margin: float) -> tuple[float, float]:
-    ordered = np.sort(draws)
-    return max(float(ordered[_DRAWS // 20]) - margin, 0), min(
-        float(ordered[-1 - _DRAWS // 20]) + margin, 1
-    )
+def _central(draws: Floats) -> tuple[float, float]:
+    ordered = np.sort(draws).clip(0, 1)
+    return float(ordered[_DRAWS // 20]), float(ordered[-1 - _DRAWS // 20])
