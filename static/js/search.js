@@ -13,6 +13,9 @@ main.addEventListener("input", ({ target }) => {
   slider.querySelector(".chosen")?.setAttribute("d", `M${low.value} 0H${up.value}V1H${low.value}z`);
 });
 
+// A date counts as changed from the first digit of its year on.
+main.addEventListener("change", (event) => event.target.type === "date" && event.target.value.startsWith("0") && event.stopPropagation(), { capture: true });
+
 // htmx boosts no links inside an SVG.
 main.addEventListener("click", (event) => {
   const point = event.target.closest("#plot a");

@@ -30,7 +30,7 @@ Grids = Mapping[str, NDArray[np.bool_]]
 
 # Width over height, in per cent. The security policy allows no style on an element, so a frame
 # takes the nearest of these, for each of which gallery.css has a class.
-_SHAPES = (56, 67, 75, 100, 133, 150, 178, 240)
+_SHAPES = (56, 67, 75, 85, 100, 118, 133, 150, 178, 210, 260)
 
 
 def outline(patches: NDArray[np.bool_]) -> str:
@@ -88,11 +88,6 @@ class Tile:
     shares: Sequence[Share] = ()
     caption: str = ""
 
-    @property
-    def shape(self) -> int:
-        ratio = 100 * (self.photo.width or 4) / (self.photo.height or 3)
-        return min(_SHAPES, key=lambda shape: abs(math.log(shape / ratio)))
-
     def overlay(self) -> SafeString:
         """Veils all but the detected patches. A frame fits it just as it fits the photo."""
         width, height = self.photo.width or SIDE, self.photo.height or SIDE
@@ -121,13 +116,19 @@ class Tile:
             course = _course(self.shares[0].concept, back)
             actions += f'<a href="{url_of("admin:label_photo", photo.pk)}{course}">Fix labels</a>'
         return (
-            f'<li class="shape-{self.shape}">'
+            f'<li class="shape-{_shape(photo.width, photo.height)}">'
             f'<a class="frame" href="{photo.get_absolute_url()}{course}">'
             f'<img src="{photo.thumbnail_url}" alt="{name}" loading="lazy">{self.overlay()}</a>'
             f'<input class="tick" type="checkbox" value="{photo.pk}" aria-label="Tick {name}">'
             f'<span class="actions">{actions}</span>{self.bars()}'
             f"<small><span>{escape(self.caption)}</span><span>{size}</span></small></li>"
         )
+
+
+@lru_cache(maxsize=1024)
+def _shape(width: int, height: int) -> int:
+    ratio = 100 * (width or 4) / (height or 3)
+    return min(_SHAPES, key=lambda shape: abs(math.log(shape / ratio)))
 
 
 @cache
