@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from retrieval.library.paths import below
 class FilterForm(forms.Form):
     """The library's filters. Search forms extend it; `library/_filters.html` shows it."""
 
-    folder = forms.CharField(required=False, max_length=4096, strip=False)
+    folder = forms.CharField(
+        required=False, max_length=4096, strip=False, widget=forms.TextInput({"list": "folders"})
+    )
     taken_from = forms.DateField(
         required=False, input_formats=["%Y-%m-%d"], widget=forms.DateInput({"type": "date"})
     )
@@ -47,6 +50,10 @@ class FilterForm(forms.Form):
 
     def filter_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in FilterForm.base_fields]
+
+    def folders(self) -> Iterable[Folder]:
+        """Suggestions for `folder`, whose whole path nobody wants to type."""
+        return Folder.objects.filter(kind=Folder.Kind.ORIGINALS).order_by("path")[:200]
 
     def is_filtered(self) -> bool:
         return any(field.value() for field in self.filter_fields())

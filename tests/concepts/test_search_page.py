@@ -176,3 +176,11 @@ def test_a_slip_in_the_entry_form_leaves_the_text_alone(owner):
     page = text_of(owner.get("/", sent | ROW | {"c0-up": "10"}))
     assert 'type="search" name="q" value="sky 20-40"' in page
     assert "Say what to look for" not in page
+
+
+def test_the_folder_filter_suggests_the_folders_of_the_library(owner, library):
+    library.add({"a.png": Image.new("RGB", (40, 30))})
+    for path in ("/", "/browse/"):
+        page = text_of(owner.get(path))
+        assert 'list="folders"' in page
+        assert f'<datalist id="folders"><option value="{library.folder}">' in page
