@@ -75,7 +75,8 @@ class Study(models.Model):
 
     @property
     def judgements(self) -> models.QuerySet["Judgement"]:
-        return Judgement.objects.filter(query__study=self)
+        # Not a join, which would keep SQLite from counting them in the order of their index.
+        return Judgement.objects.filter(query__in=self.queries.all())
 
     def require_prepared(self) -> None:
         if not self.is_prepared:

@@ -48,8 +48,9 @@ def qrels(study: Study, condition: Condition | None = None) -> str:
     shown: dict[int, set[int]] = {query: set() for query in verdicts}
     for row in condition.lists.defer("deeper") if condition else study.lists:
         shown[row.query_id].update(row.photos)
-    named = set().union(*shown.values(), *(each.relevant for each in verdicts.values()))
-    searched = named.intersection(study.collection.photos[: condition.size if condition else None])
+    searched = set().union(*shown.values(), *(each.relevant for each in verdicts.values()))
+    if condition and condition.size:
+        searched.intersection_update(study.collection.photos[: condition.size])
     said = {
         photo_of[query]: {
             photo: relevant

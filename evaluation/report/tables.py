@@ -1,10 +1,13 @@
 """The report's tables. The page and the CSV files show the same ones."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from html import escape
 from statistics import fmean
 from typing import Any
+
+from django.utils.safestring import SafeString, mark_safe
 
 from evaluation.models import Query
 from evaluation.report.findings import Findings, Outcome, Scores
@@ -31,11 +34,11 @@ _CHANGES: list[tuple[str, Format]] = [
 ]
 
 
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    is_number: bool
-    link: str = ""
+def _content(value: Any, text: Format) -> str:
+    content = escape("–" if value is None else text(value))
+    if isinstance(value, Query):
+        return f'<a href="{value.get_absolute_url()}">{content}</a>'
+    return content
 
 
 @dataclass(frozen=True)
@@ -48,20 +51,17 @@ class Table:
         return [title for title, _ in self.columns]
 
     @property
-    def headings(self) -> list[Cell]:
-        return [Cell(title, text is not str) for title, text in self.columns]
+    def html(self) -> SafeString:
+        """Its head and body. A template would take several times as long over the cells."""
+        formats = [text for _, text in self.columns]
+        head = self._line("th", map(escape, self.header))
+        body = "".join(self._line("td", map(_content, row, formats)) for row in self.rows)
+        return mark_safe(f"<thead>{head}</thead><tbody>{body}</tbody>")
 
-    @property
-    def cells(self) -> Iterator[list[Cell]]:
-        for row in self.rows:
-            yield [
-                Cell(
-                    "–" if value is None else text(value),
-                    text is not str,
-                    value.get_absolute_url() if isinstance(value, Query) else "",
-                )
-                for (_, text), value in zip(self.columns, row, strict=True)
-            ]
+    def _line(self, tag: str, contents: Iterable[str]) -> str:
+        kinds = ("" if text is str else ' class="number"' for _, text in self.columns)
+        cells = (f"<{tag}{kind}>{each}</{tag}>" for kind, each in zip(kinds, contents, strict=True))
+        return f"<tr>{''.join(cells)}</tr>"
 
     @property
     def values(self) -> Iterator[list[Any]]:

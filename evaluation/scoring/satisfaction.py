@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 BEST, WORST = 1, 6
 GRADES = range(BEST, WORST + 1)
@@ -18,20 +19,22 @@ class Satisfaction:
     interval: tuple[float, float] | None  # 95 %. One participant gives none.
 
 
-def satisfaction(grades_per_participant: Collection[Sequence[int]]) -> Satisfaction | None:
-    if not grades_per_participant:
+def satisfaction(by_participant: Collection[Sequence[int]]) -> Satisfaction | None:
+    if not by_participant:
         return None
-    grades = np.concatenate(list(grades_per_participant))
+    grades = np.concatenate(list(by_participant))
     return Satisfaction(
         mean=float(grades.mean()),
         answers=len(grades),
-        participants=len(grades_per_participant),
+        participants=len(by_participant),
         distribution=[int((grades == grade).sum()) for grade in GRADES],
-        interval=_interval(grades_per_participant) if len(grades_per_participant) > 1 else None,
+        interval=_interval(grades, by_participant) if len(by_participant) > 1 else None,
     )
 
 
-def _interval(grades_per_participant: Collection[Sequence[int]]) -> tuple[float, float]:
+def _interval(
+    grades: NDArray[np.integer], by_participant: Collection[Sequence[int]]
+) -> tuple[float, float]:
     """Student's t on a jackknife that leaves out one participant at a time.
 
     One person's answers resemble each other, so people are the sample, not answers. A few people
@@ -39,10 +42,8 @@ def _interval(grades_per_participant: Collection[Sequence[int]]) -> tuple[float,
     """
     from scipy.special import stdtrit
 
-    grades = np.concatenate(list(grades_per_participant))
-    without_one = np.array(
-        [(grades.sum() - sum(own)) / (len(grades) - len(own)) for own in grades_per_participant]
-    )
+    totals, counts = np.array([(sum(own), len(own)) for own in by_participant]).T
+    without_one = (grades.sum() - totals) / (len(grades) - counts)
     freedom = len(without_one) - 1
     variance = max(freedom * without_one.var(), grades.var(ddof=1) / len(grades))
     margin = stdtrit(freedom, 0.975) * np.sqrt(variance)

@@ -11,7 +11,7 @@ from evaluation.models import Condition, Picture, Query, ResultList, Study
 from evaluation.scoring.anmrr import cutoffs
 from evaluation.studies.ground_truth import same_group
 from evaluation.studies.naming import photo_files
-from evaluation.studies.searching import Searcher, shuffled_photos
+from evaluation.studies.searching import Searcher, shuffled_photos, still_listed
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import Filters
 from retrieval.library.jobs import Run, task
@@ -48,6 +48,8 @@ def _prepare(study: Study, report: Callable[[float], None]) -> None:
         measures = [Measure.from_json(condition.measure) for condition in conditions]
         filters = Filters(folder=Path(study.folder) if study.folder else None)
         study.collection.photos = shuffled_photos(measures, filters, study.seed)
+    elif study.is_draft:
+        study.collection.photos = still_listed(study.collection.photos)
     photos = remaining_photos(study)
     queries = _queries(study, photos) if study.is_draft else list(study.queries.all())
     _set_relevant(study, queries, set(photos))

@@ -10,7 +10,7 @@ from evaluation.models import Condition, Query
 from retrieval.library.catalogue import open_catalogue
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import Filters, scope
-from retrieval.similarity.index import Mask
+from retrieval.similarity.index import Mask, selects
 from retrieval.similarity.measures import Measure
 from retrieval.similarity.neighbours import neighbours
 from retrieval.similarity.tables import open_index
@@ -28,6 +28,12 @@ def shuffled_photos(measures: Sequence[Measure], filters: Filters, seed: int) ->
         )
     by_content = ids[open_catalogue()["fingerprint"][ids].argsort(kind="stable")]
     return np.random.default_rng(seed).permutation(by_content).tolist()
+
+
+def still_listed(photos: Sequence[int]) -> list[int]:
+    ids = np.array(photos, np.intp)
+    listed = selects(scope().mask, ids) | selects(scope(Filters(demo=True)).mask, ids)
+    return ids[listed].tolist()
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from retrieval.library.filters import scope
 from retrieval.library.models import Photo
 from retrieval.similarity.categories import CATEGORY_CHOICES
 from retrieval.similarity.models import PhotoCategory
+from retrieval.similarity.suggestion import suggest_for_photo
 from retrieval.similarity.votes import Suggestion
 
 _KEYS = "1234567890d"
@@ -70,8 +71,6 @@ def categorise(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _suggestion(photo: Photo) -> Suggestion | None:
-    from retrieval.similarity.suggestion import suggest_for_photo
-
     try:
         return suggest_for_photo(photo)
     except LibraryError:  # The photo's picture is all that this page needs.

@@ -30,9 +30,8 @@ def refined(example: Signatures, liked: Signatures, disliked: Signatures) -> Sig
                 each[each["has_texture"] > 0] if name == "homogeneous_texture" else each
                 for each in marked
             )
-            records[name] = np.rint(_moved(records[name], *(each[name] for each in usable))).clip(
-                low, high
-            )
+            moved = _moved(records[name], *(each[name] for each in usable))
+            records[name] = np.rint(moved).clip(low, high)
     if vectors is not None:
         others = [
             vectors[:0] if each.vectors is None else each.vectors for each in (liked, disliked)

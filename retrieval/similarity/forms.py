@@ -53,7 +53,9 @@ class SimilarityForm(FilterForm):
         label="Category",
         choices=[("", "None"), (SUGGESTED, "Suggested"), *CATEGORY_CHOICES],
     )
-    aggregation = forms.ChoiceField(
+    aggregation = forms.TypedChoiceField(
+        coerce=Aggregation,
+        empty_value=None,
         required=False,
         label="Add up",
         choices=[
@@ -62,7 +64,9 @@ class SimilarityForm(FilterForm):
             (Aggregation.LOGARITHMIC.value, "Logarithms"),
         ],
     )
-    normalisation = forms.ChoiceField(
+    normalisation = forms.TypedChoiceField(
+        coerce=Normalisation,
+        empty_value=None,
         required=False,
         choices=[_AS_MEASURE, *((each.value, each.capitalize()) for each in Normalisation)],
     )
@@ -116,10 +120,8 @@ class SimilarityForm(FilterForm):
             adjustments=Adjustments(
                 weights=self._given(""),
                 bases=self._given("_base"),
-                aggregation=Aggregation(values["aggregation"]) if values["aggregation"] else None,
-                normalisation=Normalisation(values["normalisation"])
-                if values["normalisation"]
-                else None,
+                aggregation=values["aggregation"],
+                normalisation=values["normalisation"],
             ),
             where=values["where"],
             filters=self.to_filters(),

@@ -125,13 +125,11 @@ class Index:
         """The raw distances (n, 6) of n pairs of rows."""
         raw = np.full((len(first), len(DESCRIPTORS)), np.nan)
         if (known := selects(self.has_mpeg7, first) & selects(self.has_mpeg7, second)).any():
-            raw[known, :LEARNED] = distances.mpeg7(
-                *map(self.records, (first[known], second[known]))
-            )
+            a, b = self.records(first[known]), self.records(second[known])
+            raw[known, :LEARNED] = distances.mpeg7(a, b)
         if (known := selects(self.has_learned, first) & selects(self.has_learned, second)).any():
-            raw[known, LEARNED] = distances.learned(
-                *map(self.vectors, (first[known], second[known]))
-            )
+            u, v = self.vectors(first[known]), self.vectors(second[known])
+            raw[known, LEARNED] = distances.learned(u, v)
         return raw
 
 

@@ -80,6 +80,18 @@ def test_an_excluded_picture_is_replaced_and_the_replacement_previewed(researche
     assert researcher.lists() == before
 
 
+def test_a_draft_replaces_no_picture_by_one_that_has_left_the_library(researcher):
+    study = researcher.draft()
+    for path in (researcher.library.folder / "red").iterdir():
+        path.unlink()
+    researcher.library.index()
+    researcher.post("pictures/", pictures=[study.pictures.first().pk])
+    shown = {
+        photo for (_, query), photos in researcher.lists().items() for photo in [query, *photos]
+    }
+    assert set(map(researcher.colour, shown)) == {"green", "blue"}
+
+
 def test_a_ticked_picture_is_excluded_whichever_button_is_pressed(researcher):
     study = researcher.draft()
     ticked = study.pictures.first()
