@@ -79,7 +79,7 @@ def _batches(ids: list[int]) -> Iterator[QuerySet[Photo]]:
     return (Photo.objects.filter(pk__in=ids[at : at + _BATCH]) for at in range(0, len(ids), _BATCH))
 
 
-def name_hash(name: str) -> int:
+def _hash(name: str) -> int:
     return crc32(normalize("NFC", name).casefold().partition(".")[0].encode(errors="replace"))
 
 
@@ -87,13 +87,13 @@ def name_hash(name: str) -> int:
 def _name_hashes(revision: str) -> NDArray[np.void]:
     rows = Photo.objects.values_list("pk", "name").iterator(chunk_size=50_000)
     return np.fromiter(
-        ((pk, name_hash(name)) for pk, name in rows), [("id", np.int64), ("hash", np.uint32)]
+        ((pk, _hash(name)) for pk, name in rows), [("id", np.int64), ("hash", np.uint32)]
     )
 
 
 def _namesakes(names: Iterable[str]) -> list[int]:
     """Every photo that has one of these names but for its suffix, and now and then another."""
-    if not (wanted := [name_hash(name) for name in names]):
+    if not (wanted := [_hash(name) for name in names]):
         return []
     known = _name_hashes(open_catalogue().revision)
     # Several times as fast as `np.isin`, which would sort them all.
