@@ -30,7 +30,7 @@ def calibrated_basis(
     if provisional:
         sentences.append("It is provisional until a random sample is labelled.")
     elif any(known.representative and len(known.tested) < FEW_LABELS for known in knowledge):
-        sentences.append("That is few: about a hundred make it reliable.")
+        sentences.append("So small a sample says little: label about a hundred.")
     elif not all(known.representative for known in knowledge):
         sentences.append("Labelling a random sample of this library narrows the range.")
     return Basis(" ".join(sentences), min(len(known.tested) for known in knowledge), provisional)

@@ -46,6 +46,8 @@ def _most_instructive(
         doubts[detected] = picking.doubt(columns.codes(Place.WHOLE)[photos[detected]])
     doubt_of = {photos[row]: doubts[row] for row in picking.shortlist(doubts, count)}
     candidates, features = stored_features(doubt_of)
+    if not len(candidates):  # After an upgrade, until the photos have been read again.
+        return [int(photo) for photo in doubt_of][:count]
     picked = picking.uncertain_and_varied(
         np.array([doubt_of[photo] for photo in candidates]),
         picking.scenes_of(features),

@@ -14,6 +14,7 @@ from retrieval.concepts.prediction.knowledge import GroundTruth
 from retrieval.concepts.teaching import lessons
 from retrieval.concepts.teaching.learning import shows
 from retrieval.concepts.teaching.measuring import library_labels, measure, trial
+from retrieval.concepts.teaching.stored import awaits_features
 from retrieval.library.catching_up import stores
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import scope
@@ -28,6 +29,11 @@ _FEWEST_TO_COMPARE = 5
 def begin_teaching(concept: Concept, force: bool = False) -> Job:
     """Queue a teaching. With `force`, the new detector is used even if it measures worse."""
     lessons.check_labels(concept, library_labels(concept).patches)
+    if awaits_features(concept):  # It would learn from only a part of the labels, and stay so.
+        raise LibraryError(
+            "The labelled photos have yet to be read again with a new image model. "
+            f"Teach “{concept}” when indexing has ended."
+        )
     return teach.enqueue(concept=concept.pk, force=force)
 
 

@@ -5,16 +5,21 @@ import pytest
 
 from retrieval.concepts import detectors
 from retrieval.concepts.detection_index import open_detectors, table_of
-from retrieval.concepts.models import Detector, Label
+from retrieval.concepts.labelling.saving import save_masks
+from retrieval.concepts.masks import MaskLabel
+from retrieval.concepts.models import Concept, Detector, Label
 from retrieval.concepts.query_form import QueryForm
 from retrieval.concepts.search import run_query
 from retrieval.concepts.teaching import tasks
 from retrieval.concepts.teaching.learning import shows
 from retrieval.concepts.teaching.measuring import measure
 from retrieval.concepts.teaching.quality import Confusion
+from retrieval.concepts.teaching.queues import Queue, next_photos
+from retrieval.library.backbone import BACKBONE
 from retrieval.library.commands import validated
 from retrieval.library.errors import LibraryError
 from retrieval.library.pipeline import Table, index_folder
+from retrieval.vision.landscapes import landscape
 from tests.vision.reference_tokens import picture
 
 
@@ -124,6 +129,19 @@ def test_a_detector_for_earlier_features_is_taught_again(classroom):
     classroom.library.index()
     assert not detectors.active()["wet"].outdated
     assert found(classroom).any()
+
+
+def test_teaching_waits_for_an_upgrade_and_labelling_does_not(library):
+    photos = library.add({f"{n}.jpg": landscape(n).image for n in range(4)})
+    half = MaskLabel(np.repeat(np.int8([1, 0]), 50), 1)
+    save_masks({photos[f"{n}.jpg"].pk: {"upper": half} for n in range(3)}, "painted")
+    upper = Concept.objects.get(name="upper")
+    BACKBONE.stored.update(version="earlier")
+    with pytest.raises(LibraryError, match="when indexing has ended"):
+        tasks.begin_teaching(upper)
+    assert next_photos(upper, Queue.IMPROVE) == [photos["3.jpg"].pk]
+    library.index()
+    assert tasks.begin_teaching(upper).active
 
 
 def test_what_the_demo_taught_a_built_in_detector_ends_with_the_first_real_photo(library):

@@ -69,7 +69,7 @@ def test_teaching_by_the_button(demo_product, page):
 def test_one_random_label_is_not_passed_off_as_a_measurement(classroom, owner):
     classroom.label([0], Label.Choice.RANDOM, name="water")
     assert "small sample" in owner.get(classroom.concept("water").get_absolute_url()).text
-    assert "That is few" in owner.get("/", {"q": "water 20-40"}).text
+    assert "So small a sample" in owner.get("/", {"q": "water 20-40"}).text
 
 
 def test_weeding_offers_the_photos_in_which_the_new_detector_finds_it(classroom, owner):
