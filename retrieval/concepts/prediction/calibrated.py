@@ -63,9 +63,11 @@ class CalibratedModel:
         self.typed = SystemQueries(tuple(each.condition.user_query for each in subjects))
         self.mapped = SystemQueries(tuple(each.mapped_query for each in subjects))
         self.also = also
-        untested = provisional or not all(each.calibration.photos for each in subjects)
-        self.surprise = Surprise.expected(_UNTESTED_SURPRISE if untested else 1)
-        if sample is not None and sample.representative:
+        taught = not all(each.calibration.photos for each in subjects)
+        self.surprise = Surprise.expected(_UNTESTED_SURPRISE if provisional or taught else 1)
+        if provisional and taught:
+            self.surprise = Surprise.freshly_taught()
+        elif sample is not None and sample.representative:
             tested = self._blind.tally
             relevant = np.bincount(tested.keys, sample.relevant).astype(float)
             self.surprise = self.surprise.after(

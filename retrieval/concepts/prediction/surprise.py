@@ -53,6 +53,11 @@ class Surprise:
     def expected(cls, scale: float = 1) -> "Surprise":
         return cls(np.zeros(2), np.diag((scale * SPREAD) ** 2), scale * DISPUTED)
 
+    @classmethod
+    def freshly_taught(cls) -> "Surprise":
+        """Half of the photos picked to teach a concept show it, and few of the library's do."""
+        return cls(np.array([-0.5, -0.2]), np.diag(np.array([1, 0.7]) ** 2), 1.4 * DISPUTED)
+
     def after(self, probability: Floats, photos: Floats, relevant: Floats) -> "Surprise":
         """Having seen how many were relevant in some groups of representative photos."""
         left = np.sqrt(max(_HALVING_LABELS / (_HALVING_LABELS + photos.sum()), _LEAST_LEFT))

@@ -34,7 +34,11 @@ _POSITIVE_WEIGHT = 2
 
 _MOST_PATCHES = 12_000
 _UNLABELLED_PATCHES = 4000
+_COMPARED_PATCHES = 1000
 _SELF_TRAINING_ROUNDS = 3
+# A library patch is presumed negative if it is less like the concept's patches than all but this
+# share of those are like the concept in other photos.
+_ODDEST_POSITIVES = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +56,25 @@ class _Patches:
         offsets = base.logits(features)[:, 0] if base else np.zeros(own.shape[:2], np.float32)
         return cls(inputs.reshape(-1, inputs.shape[2]), offsets.ravel())
 
-    def __getitem__(self, rows: NDArray[np.intp]) -> "_Patches":
+    def __getitem__(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> "_Patches":
         return _Patches(self.inputs[rows], self.offsets[rows])
 
     def __add__(self, other: "_Patches") -> "_Patches":
         return _Patches(np.r_[self.inputs, other.inputs], np.r_[self.offsets, other.offsets])
 
+    def __len__(self) -> int:
+        return len(self.offsets)
+
     def logits(self, weights: Floats) -> Floats:
         return self.inputs @ weights + self.offsets
+
+    def cosines(self, others: "_Patches") -> Floats:
+        return self._directions @ others._directions.T
+
+    @cached_property
+    def _directions(self) -> Floats:
+        own = self.inputs[:, :COMPONENTS]
+        return own / (np.linalg.norm(own, axis=1, keepdims=True) + np.float32(1e-6))
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,25 +126,41 @@ class Lesson:
     @cached_property
     def _unlabelled(self) -> _Patches:
         patches = _Patches.of(self.library, self.base)
-        return patches[_sample(np.arange(len(patches.offsets)), _UNLABELLED_PATCHES)]
+        return patches[_sample(np.arange(len(patches)), _UNLABELLED_PATCHES)]
 
     def _learn(self, photos: Photos) -> Floats:
         """Fit the labels, then let the library's patches pull the border into a gap."""
         labels, rows = self.labels.ravel(), _rows(photos)
         rows, importance = _thinned(rows[labels[rows] != UNKNOWN], labels == POSITIVE)
         targets = (labels[rows] == POSITIVE).astype(np.float32)
+        labelled, unlabelled = self._patches[rows], self._unlabelled
         if not self.base:
             importance *= 1 + (_POSITIVE_WEIGHT - 1) * targets
-        labelled = self._patches[rows]
+            # Taught on snowy and bare mountains alone, "snow" would be free to take in beaches.
+            unlike = self._unlike(rows[targets > 0])
+            labelled, unlabelled = labelled + unlabelled[unlike], unlabelled[~unlike]
+            targets = np.pad(targets, (0, unlike.sum()))
+            importance = np.pad(importance, (0, unlike.sum()), constant_values=1)
         start = np.zeros(labelled.inputs.shape[1], np.float32)
         weights = _newton(labelled, targets, importance, start, steps=7)
 
-        both = labelled + self._unlabelled
-        importance = np.r_[importance, np.ones_like(self._unlabelled.offsets)]
+        both = labelled + unlabelled
+        importance = np.pad(importance, (0, len(unlabelled)), constant_values=1)
         for _ in range(_SELF_TRAINING_ROUNDS):
-            sharpened = sigmoid(2 * self._unlabelled.logits(weights))
+            sharpened = sigmoid(2 * unlabelled.logits(weights))
             weights = _newton(both, np.r_[targets, sharpened], importance, weights, steps=2)
         return weights
+
+    def _unlike(self, positive_rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """Which of the library's patches are too far from these to be the same concept."""
+        rows = positive_rows[:_COMPARED_PATCHES]
+        positives, photos = self._patches[rows], rows // PATCHES
+        elsewhere = photos != photos[:, None]
+        if not elsewhere.any():
+            return np.zeros(len(self._unlabelled), bool)
+        usual = positives.cosines(positives).max(axis=1, where=elsewhere, initial=-1)
+        least = np.quantile(usual, _ODDEST_POSITIVES)
+        return self._unlabelled.cosines(positives).max(axis=1) < least
 
 
 def shows(labels: Labels) -> NDArray[np.bool_]:

@@ -54,7 +54,8 @@ def leave_one_out(sources: list[Source], extractor: Extractor) -> Lines:
 def twenty_labels(sources: list[Source], extractor: Extractor) -> Lines:
     """Teach four concepts afresh from 10 photos with each and 10 without."""
     for source in sources:
-        yield f"{source.name}: {few_labels.twenty_labels(extractor.originals(source))}"
+        yield source.name
+        yield from few_labels.twenty_labels(extractor.originals(source))
 
 
 def queues(sources: list[Source], extractor: Extractor) -> Lines:

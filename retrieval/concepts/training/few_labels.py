@@ -30,9 +30,16 @@ class Collection:
     features: Features
     labels: Labels
 
-    def iou_from(self, each_kind: int, random: Generator) -> float:
-        """On the other photos, after teaching on this many with the concept and without."""
+    def iou_from(self, each_kind: int, random: Generator, look_alikes: bool = False) -> float:
+        """On the other photos, after teaching on this many with the concept and without.
+
+        With `look_alikes`, those without are the most like those with, as people tend to pick them.
+        """
         taught = self._first(np.arange(len(self.labels)), each_kind, random)
+        if look_alikes:
+            scenes, without = picking.scenes_of(self.features), np.flatnonzero(~shows(self.labels))
+            likeness = (scenes[without] @ scenes[taught[:each_kind]].T).max(axis=1)
+            taught[each_kind:] = without[np.argsort(-likeness)[:each_kind]]
         others = np.delete(np.arange(len(self.labels)), taught)
         return self._iou(self._teach(taught), others)
 
@@ -70,13 +77,14 @@ class Collection:
         return Confusion.of(self.labels[photos], probabilities[photos] >= 0.5).iou
 
 
-def twenty_labels(examples: Examples) -> str:
-    ious = {
-        concept: np.mean([collection.iou_from(10, default_rng(seed)) for seed in SEEDS])
-        for concept, collection in _collections(examples).items()
-    }
-    ious["mean IoU"] = np.mean(list(ious.values()))
-    return ", ".join(f"{name} {iou:.3f}" for name, iou in ious.items())
+def twenty_labels(examples: Examples) -> Iterator[str]:
+    for name, alike in (("random negatives", False), ("look-alikes", True)):
+        ious = {
+            concept: np.mean([collection.iou_from(10, default_rng(seed), alike) for seed in SEEDS])
+            for concept, collection in _collections(examples).items()
+        }
+        ious["mean IoU"] = np.mean(list(ious.values()))
+        yield f"  {name}: " + ", ".join(f"{concept} {iou:.3f}" for concept, iou in ious.items())
 
 
 def queue_against_random(examples: Examples) -> Iterator[str]:
