@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -33,7 +33,14 @@ def download(name: str, content_type: str, chunks: Iterable[bytes]) -> Streaming
     )
 
 
+def in_chunks(lines: Iterable[bytes]) -> Iterator[bytes]:
+    """Sending a line costs the server more than making it."""
+    remaining = iter(lines)
+    while some := list(islice(remaining, 500)):
+        yield b"".join(some)
+
+
 def csv_response(name: str, header: Row, rows: Iterable[Row]) -> StreamingHttpResponse:
     lines = chain(["\N{BYTE ORDER MARK}"], csv_lines(header, rows))  # Excel needs it to read UTF-8.
     encoded = (line.encode(errors="backslashreplace") for line in lines)
-    return download(name, "text/csv; charset=utf-8", encoded)
+    return download(name, "text/csv; charset=utf-8", in_chunks(encoded))

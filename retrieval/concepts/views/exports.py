@@ -15,7 +15,7 @@ from retrieval.concepts.query import Outcome
 from retrieval.concepts.query_form import QueryForm
 from retrieval.concepts.search import as_json, run_query
 from retrieval.library.locations import locations
-from retrieval.spreadsheets import csv_response, download
+from retrieval.spreadsheets import csv_response, download, in_chunks
 
 _BATCH = 20_000
 
@@ -65,4 +65,4 @@ def _in_batches(outcome: Outcome) -> Iterator[dict[str, Any]]:
 def _path_list(name: str, paths: Iterable[str]) -> HttpResponseBase:
     """A name that holds a line break is written as a JSON string, so that it stays one line."""
     lines = (json.dumps(path) if "\n" in path or "\r" in path else path for path in paths)
-    return download(name, "text/plain", (os.fsencode(line) + b"\n" for line in lines))
+    return download(name, "text/plain", in_chunks(os.fsencode(line) + b"\n" for line in lines))
