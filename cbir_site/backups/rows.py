@@ -6,20 +6,23 @@ Django's own serializers cut times to milliseconds and save one row at a time.
 import base64
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from django.apps import apps
-from django.db import connection, models
+from django.apps.registry import Apps, apps
+from django.db import models
+from django.db.backends.base.base import BaseDatabaseWrapper
 
 from retrieval.library.paths import PathField
+
+Tables = Callable[[type[models.Model]], Iterable[bytes]]  # Gives a model's lines.
 
 _BATCH = 500
 
 
-def all_models() -> list[type[models.Model]]:
-    found = apps.get_models(include_auto_created=True)
+def all_models(schema: Apps = apps) -> list[type[models.Model]]:
+    found = schema.get_models(include_auto_created=True)
     return [model for model in found if model._meta.managed and not model._meta.proxy]
 
 
@@ -32,19 +35,23 @@ def dump(rows: models.QuerySet[Any]) -> Iterator[bytes]:
         yield _line([_encode(field, value) for field, value in zip(fields, row, strict=True)])
 
 
-def load(model: type[models.Model], lines: Iterable[bytes]) -> None:
+def load(model: type[models.Model], lines: Iterable[bytes], database: BaseDatabaseWrapper) -> None:
     """By plain SQL, as saving a model would stamp it with the present time."""
     rows = map(json.loads, lines)
-    fields = _fields(model)
-    if next(rows) != [field.attname for field in fields]:
+    names, by_name = next(rows), {field.attname: field for field in _fields(model)}
+    if sorted(names) != sorted(by_name):
         raise ValueError(f"its table {model._meta.label} has other columns")
-    quote = connection.ops.quote_name
+    fields = [by_name[name] for name in names]
+    quote = database.ops.quote_name
     columns = ", ".join(quote(str(field.column)) for field in fields)
     places = ", ".join(["%s"] * len(fields))
     insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
-    with connection.cursor() as cursor:
+    with database.cursor() as cursor:
         while batch := list(islice(rows, _BATCH)):
-            values = [[_decode(*pair) for pair in zip(fields, row, strict=True)] for row in batch]
+            values = [
+                [_decode(*pair, database) for pair in zip(fields, row, strict=True)]
+                for row in batch
+            ]
             cursor.executemany(insert, values)
 
 
@@ -62,8 +69,8 @@ def _encode(field: "models.Field[Any, Any]", value: Any) -> Any:
     return base64.b64encode(os.fsencode(value) if isinstance(field, PathField) else value).decode()
 
 
-def _decode(field: "models.Field[Any, Any]", value: Any) -> Any:
+def _decode(field: "models.Field[Any, Any]", value: Any, database: BaseDatabaseWrapper) -> Any:
     if value is not None:
         binary = isinstance(field, models.BinaryField)
         value = base64.b64decode(value) if binary else field.to_python(value)
-    return field.get_db_prep_save(value, connection)
+    return field.get_db_prep_save(value, database)

@@ -1,3 +1,4 @@
+import hashlib
 import shutil
 import zipfile
 from pathlib import Path
@@ -60,6 +61,20 @@ def test_a_restored_library_is_the_same_library(original, database, tmp_path, re
     with target.started(write(tmp_path / "more" / "new.jpg", 3).parent) as server:
         assert "mine" in str(fetch_json(f"{server.url}/api/v1/measures", token))
         assert target.json("index")["failed"] == []
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_a_backup_of_the_first_release_is_migrated_on_the_way_in(database, tmp_path, request):
+    target = Product(tmp_path / "home", {})
+    if database == "postgresql":
+        target.variables |= variables_for(*map(request.getfixturevalue, ["postgresql", "redis"]))
+    script = "from tests.site.furnishing import back_up_as_the_first_release as write; write(%r)"
+    assert target.run("shell", "-c", script % str(tmp_path / "old.zip")).returncode == 0
+
+    assert target.json("restore", tmp_path / "old.zip")["photos"] == 1
+    stored = target.evaluate("list(Invitation.objects.values_list('study__name', 'digest'))")
+    assert stored == [["Old", hashlib.sha256(b"open").hexdigest()]]
+    assert not list(target.home.glob(".restore-*"))
 
 
 def test_the_archive_is_private_and_leaves_out_what_can_be_derived(original):
