@@ -37,4 +37,4 @@ def _extract(image: "Image") -> bytes:
     return backbone().extract(image).to_bytes()
 
 
-BACKBONE = Extractor("backbone", features.VERSION, _extract)
+BACKBONE = Extractor("backbone", features.VERSION, _extract, thumbnail_will_do=True)

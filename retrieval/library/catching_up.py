@@ -3,11 +3,11 @@
 import numpy as np
 from django.db.models import Exists, Min, OuterRef, QuerySet
 
-from retrieval.library import catalogue, pipeline, thumbnails
+from retrieval.library import catalogue, pipeline, renewing, thumbnails
 from retrieval.library.columns import Store
 from retrieval.library.extraction import enqueue_files
 from retrieval.library.jobs import Run, task
-from retrieval.library.models import Feature, File, Job, Photo
+from retrieval.library.models import File, Job, Photo
 from retrieval.library.pipeline import Extractor
 
 _FILL_JOB = 2048
@@ -27,6 +27,7 @@ def catch_up(run: Run) -> None:
         )
     for extractor in pipeline.extractors():
         enqueue_files(files_lacking(extractor))
+        renewing.begin(extractor)
     run.beat()
     thumbnails.mend_recent()
     switch_versions.enqueue()
@@ -52,9 +53,8 @@ def switch_versions(run: Run) -> None:
             store.delete()
     for extractor in extractors:
         replaced = extractor.stored.filter(photo=OuterRef("photo"))
-        older = Feature.objects.filter(name=extractor.name).exclude(version=extractor.version)
-        older.filter(Exists(replaced)).delete()
-        # Those in an offline folder now count as not searched, until it is back.
+        extractor.outdated.filter(Exists(replaced)).delete()
+        # Any still left in an offline folder count as not searched, until it is back.
         _lacking(extractor).update(status=File.Status.PENDING)
 
 

@@ -55,9 +55,9 @@ def scope(filters: Filters | None = None) -> Scope:
 
 
 def unread_files(filters: Filters | None = None) -> int:
-    """How many files no search can look at: pending, failed or unsupported."""
+    """How many files hold no photo yet: pending, failed or unsupported."""
     unread = [File.Status.PENDING, File.Status.FAILED, File.Status.UNSUPPORTED]
-    files = File.objects.filter(status__in=unread)
+    files = File.objects.filter(status__in=unread, photo=None)
     return (files.filter(below(filters.folder)) if filters and filters.folder else files).count()
 
 

@@ -28,10 +28,15 @@ class Extractor:
     name: str
     version: str
     extract: Callable[["Image"], bytes]
+    thumbnail_will_do: bool = False  # To renew a photo whose original is out of reach.
 
     @property
     def stored(self) -> QuerySet[Feature]:
         return Feature.objects.filter(name=self.name, version=self.version)
+
+    @property
+    def outdated(self) -> QuerySet[Feature]:
+        return Feature.objects.filter(name=self.name).exclude(version=self.version)
 
     def load(self, photo_ids: Iterable[int]) -> dict[int, bytes]:
         """The stored bytes of those photos that have them, by ascending id."""

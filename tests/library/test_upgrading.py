@@ -10,8 +10,8 @@ from tests.library.collection import label, write, write_many
 
 @pytest.fixture
 def release(monkeypatch):
-    def install(version):
-        extractor = pipeline.Extractor("mark", str(version), lambda image: bytes([version]))
+    def install(version, **options):
+        extractor = pipeline.Extractor("mark", str(version), lambda _: bytes([version]), **options)
         table = pipeline.Table(
             "marks", "1", extractor, lambda blobs: {"by": np.frombuffer(b"".join(blobs), np.uint8)}
         )
@@ -55,8 +55,23 @@ def test_an_offline_folder_does_not_hold_up_the_switch_and_follows_later(
 
     table = release(2)
     library.index(library.folder, drive)
-    assert (served(table), filters.unread_files()) == ([2], 1)
+    assert (served(table), indexing.progress().pending) == ([2], 1)
+    assert (filters.scope().count, filters.unread_files()) == (2, 0)  # It is counted once.
 
     (tmp_path / "away").rename(drive)
     library.index(drive)
-    assert (served(table), filters.unread_files()) == ([2, 2], 0)
+    assert (served(table), indexing.progress().pending) == ([2, 2], 0)
+
+
+def test_offline_and_deleted_photos_are_renewed_from_their_thumbnails(library, release, tmp_path):
+    release(1)
+    drive = write(tmp_path / "drive" / "a.jpg", 9).parent
+    deleted = write(library.folder / "deleted.jpg", 8)
+    library.index(write_many(library.folder, 1), drive)
+    drive.rename(tmp_path / "away")
+    deleted.unlink()
+
+    table = release(2, thumbnail_will_do=True)
+    library.index(library.folder, drive)
+    assert (served(table), indexing.progress().pending) == ([2, 2, 2], 0)
+    assert not table.source.outdated.exists()

@@ -1,5 +1,6 @@
 """Teaching and switching detectors, as background jobs. Searches go on meanwhile."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -80,6 +81,14 @@ def switch(run: Run, concept: int, detector: int) -> None:
         _put_in_use(_existing(Detector.objects.filter(pk=detector, concept=concept)), run)
 
 
+@task(Job.Priority.BULK)
+def teach_again(run: Run, concept: int) -> None:
+    """For new features, as a part of indexing. If its labels are gone, the old detector stays."""
+    with _turn(), suppress(LibraryError):
+        subject = _existing(Concept.objects.filter(pk=concept))
+        _put_in_use(lessons.train(subject, library_labels(subject)), run)
+
+
 def tidy_up() -> None:
     """After indexing: replace detectors that no longer suit the library, and drop unused tables."""
     has_real_photos = scope().count > 0 and not scope().generated
@@ -88,7 +97,7 @@ def tidy_up() -> None:
         if outgrown and (shipped := detector.concept.shipped_detector):
             begin_switch(shipped)
         elif detector.outdated:
-            teach.enqueue(concept=detector.concept_id, force=True)
+            teach_again.enqueue(concept=detector.concept_id)
     with _turn():
         used = {table.name for table in detectors.tables()}
         for store in stores():
