@@ -14,6 +14,7 @@ from retrieval.concepts.grid import PATCHES
 from retrieval.concepts.models import Concept, Detector
 from retrieval.concepts.network import Detections
 from retrieval.concepts.query_text import Vocabulary
+from retrieval.library.id_lists import among
 from retrieval.library.models import File
 from retrieval.library.pipeline import Table
 from retrieval.library.snapshots import once_per_snapshot
@@ -106,11 +107,5 @@ def seen(detector: Detector, photo_ids: Collection[int]) -> Seen:
 
 def shipped_with(photo_ids: Collection[int]) -> set[int]:
     """Those of the photos whose file was among the built-in detectors' training photos."""
-    ids, shipped = sorted(photo_ids), built_in.load()
-    batches = (ids[start : start + 20_000] for start in range(0, len(ids), 20_000))
-    return {
-        photo
-        for batch in batches
-        for photo, digest in File.objects.filter(photo__in=batch).values_list("photo", "digest")
-        if shipped.has_seen(digest)
-    }
+    files = File.objects.filter(photo__in=among(photo_ids)).values_list("photo", "digest")
+    return {photo for photo, digest in files if built_in.load().has_seen(digest)}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,13 +10,12 @@ from retrieval.concepts.prediction.candidates import Floats
 from retrieval.concepts.prediction.tally import Keys, Mask
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     """One result. `coverages` follows the conditions, in per cent of each one's place."""
 
     photo_id: int
     probability: float
-    coverages: tuple[int, ...]
+    coverages: list[int]
     labelled: bool
 
 
@@ -43,12 +43,7 @@ class Ranking:
         rows = self._rows(offset, min(offset + limit, len(self)))
         coverages, labelled = self.describe(rows)
         columns = rows, self.probability[self.keys[rows]], coverages, labelled
-        return [
-            Match(row, probability, tuple(coverage), by_label)
-            for row, probability, coverage, by_label in zip(
-                *(column.tolist() for column in columns), strict=True
-            )
-        ]
+        return list(map(Match, *(column.tolist() for column in columns)))
 
     def _rows(self, start: int, stop: int) -> Keys:
         if start >= stop:

@@ -90,7 +90,7 @@ def as_json(outcome: Outcome, offset: int = 0, limit: int | None = None) -> dict
                 "id": match.photo_id,
                 "path": paths[match.photo_id],
                 "probability": match.probability,
-                "coverage": list(match.coverages),
+                "coverage": match.coverages,
                 "labelled": match.labelled,
             }
             for match in matches

@@ -74,9 +74,8 @@ class TesseraCommand(BaseCommand):
     def answer(self, answer: Any, as_json: bool) -> None:
         if as_json:
             self.stdout.write(json.dumps(answer, allow_nan=False))
-        else:
-            for line in self.lines(answer):
-                self.stdout.write(legible(line))
+        elif lines := list(self.lines(answer)):
+            self.stdout.write(legible("\n".join(lines)))
 
 
 def validated(

@@ -3,12 +3,15 @@
 import errno
 import os
 import stat
+import sys
 import tempfile
 from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
 from django.db import models
+
+_ENCODING = sys.getfilesystemencoding()
 
 
 class PathField(models.BinaryField):
@@ -17,7 +20,7 @@ class PathField(models.BinaryField):
     _pyi_private_get_type: str  # type: ignore[assignment]  # How django-stubs is told so.
 
     def from_db_value(self, value: bytes | None, *_: Any) -> str | None:
-        return None if value is None else os.fsdecode(bytes(value))
+        return None if value is None else str(value, _ENCODING, "surrogateescape")
 
     def get_prep_value(self, value: str | Path | None) -> bytes | None:
         return None if value is None else os.fsencode(value)

@@ -1,3 +1,4 @@
+import gc
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,6 +29,7 @@ class Command(TesseraCommand):
         add_filter_arguments(parser)
 
     def run(self, **options: Any) -> Any:
+        gc.disable()  # The process ends with its answer, which can have a million small objects.
         form = validated(QueryForm, options | {"q": " ".join(options["q"])}, OPTION_NAMES)
         return as_json(run_query(form.to_query()))
 
