@@ -11,6 +11,7 @@ from retrieval.concepts.grid import UNKNOWN, Interval, Place
 from retrieval.concepts.prediction.calibration import Calibration, fit
 from retrieval.concepts.prediction.candidates import Goal, Minimums, parse_rule
 from retrieval.concepts.prediction.knowledge import GroundTruth, Knowledge
+from retrieval.concepts.prediction.surprise import Surprise
 from retrieval.concepts.query import Query
 from tests.concepts.regional_detector import detections
 
@@ -169,3 +170,20 @@ def test_a_calibration_survives_storage(shipped):
     stored = Calibration.from_bytes(shipped.to_bytes())
     assert stored.to_bytes() == shipped.to_bytes()
     assert stored.coverage.weights == pytest.approx(shipped.coverage.weights, abs=1e-5)
+
+
+def test_even_sure_detections_leave_room_for_another_idea_of_the_concept():
+    sure, selected = np.array([1e-6, 1 - 1e-6]), np.array([False, True])
+    found = Surprise.expected().ranges(sure, np.array([9000.0, 1000.0]), selected)
+    assert 0.85 < found.precision[0] < 0.95
+    nothing_to_dispute = Surprise.expected().ranges(sure, np.array([0.0, 1000.0]), selected)
+    assert nothing_to_dispute.precision[0] > 0.99
+
+
+def test_a_freshly_taught_detector_promises_less_until_a_fair_sample_has_tested_it():
+    examples = detections(3000, 1).examples()
+    picked, fair = (
+        search(Calibration.untested(), examples, labelled=20, fair=fair) for fair in (False, True)
+    )
+    assert picked.chosen.expected.relevant < 0.95 * fair.chosen.expected.relevant
+    assert width(picked) > width(fair)
