@@ -31,7 +31,8 @@ class Client:
         self.connection.request(method, quote(url, safe="/?&=:"), body, headers)
         response = self.connection.getresponse()
         content = response.read()
-        assert response.status == 200, (url, response.status, content[:300])
+        to_next_photo = response.getheader("Location", "").startswith("/admin/label/")
+        assert response.status == 200 or to_next_photo, (url, response.status, content[:300])
         return 1000 * (time.perf_counter() - start)
 
 

@@ -31,6 +31,7 @@ class Progress:
     failed: int
     unsupported: int
     missing: int
+    queued: int  # Roughly. After an upgrade it counts files that are ready, but to be read again.
     working: bool
     paused: bool
     time_left: timedelta | None
@@ -93,11 +94,15 @@ def progress() -> Progress:
     counts = dict(rare.values_list("status").annotate(Count("pk")))
     # A table is counted several times faster than the index entries of nearly all its rows.
     counts[File.Status.READY] = max(0, File.objects.count() - sum(counts.values()))
+    batches = extract.jobs.filter(state__in=Job.ACTIVE)
+    oldest = batches.last()
+    queued = batches.count() * len(oldest.arguments["files"]) if oldest else 0
     return Progress(
         **{status: counts.get(status, 0) for status in File.Status.values},
+        queued=queued,
         working=jobs.indexing_jobs().exists(),
         paused=jobs.is_paused(),
-        time_left=_time_left(counts.get(File.Status.PENDING, 0)),
+        time_left=_time_left(counts.get(File.Status.PENDING, queued), oldest) if oldest else None,
         error=failure(),
     )
 
@@ -106,11 +111,8 @@ def _failed_jobs() -> QuerySet[Job]:
     return Job.objects.filter(state=Job.State.FAILED, priority__gt=Job.Priority.INTERACTIVE)
 
 
-def _time_left(pending: int) -> timedelta | None:
+def _time_left(pending: int, oldest: Job) -> timedelta | None:
     """At the pace of the last minute."""
-    oldest = extract.jobs.filter(state__in=Job.ACTIVE).last()
-    if oldest is None:
-        return None
     now = timezone.now()
     since = max(oldest.created_at, now - timedelta(minutes=1))
     read = File.objects.filter(read_at__gte=since).count()

@@ -34,7 +34,9 @@ def test_the_old_version_serves_until_the_new_one_is_complete(library, release):
 
     table = release(2)
     indexing.begin()
-    jobs.drain("test", [Job.Priority.PLANNING, Job.Priority.BULK])
+    jobs.drain("test", [Job.Priority.PLANNING])
+    assert (indexing.progress().pending, indexing.progress().queued) == (0, 3)
+    jobs.drain("test", [Job.Priority.BULK])
     assert Feature.objects.filter(name="mark").count() == 6
     assert served(table) == [1, 1, 1]
     assert (indexing.progress().ready, filters.unread_files()) == (3, 0)

@@ -36,13 +36,13 @@ class PickForm(forms.Form):
     keyword = forms.CharField(required=False, max_length=200)
 
     def photos(self) -> NDArray[np.int64]:
-        """Shuffled, so that one page shows as many scenes as it can. None if it has errors."""
+        """None if it has errors."""
         if self.is_valid():
             text = self.cleaned_data["showing"]
             filters = Filters(keyword=self.cleaned_data["keyword"])
             try:
                 mask = matching(text, filters) if text else scope(filters).mask
-                return sampling_order(np.flatnonzero(mask))
+                return np.flatnonzero(mask)
             except QueryTextError as error:
                 self.add_error("showing", str(error))
         return np.empty(0, np.int64)
@@ -54,8 +54,11 @@ def label_pick(request: HttpRequest) -> HttpResponse:
     concept, form = Course.of(request).subject(), PickForm(request.GET)
     if request.method == "POST":
         return _label_ticked(request, concept)
-    page = Paginator(form.photos(), _PER_PAGE).get_page(request.GET.get("page"))
-    photos = Photo.objects.in_bulk(shown := [int(pk) for pk in page])
+    found = form.photos()
+    page = Paginator(range(len(found)), _PER_PAGE).get_page(request.GET.get("page"))
+    # Shuffled, so that one page shows as many scenes as it can.
+    shown = sampling_order(found, page.end_index())[page.start_index() - 1 :].tolist()
+    photos = Photo.objects.in_bulk(shown)
     labels = {label.photo_id: label.content for label in concept.labels.filter(photo__in=shown)}
     context = {
         "concept": concept,

@@ -49,7 +49,7 @@ def train(concept: Concept, truth: GroundTruth) -> Detector:
     check_labels(concept, labels)
     shipped = concept.shipped_detector
     base = network_of(shipped) if shipped else None
-    _, library = stored_features(picking.sampling_order(searchable_photos())[:LIBRARY_SAMPLE])
+    _, library = stored_features(picking.sampling_order(searchable_photos(), LIBRARY_SAMPLE))
     lesson = Lesson(features, labels, library, base)
 
     network = lesson.network()

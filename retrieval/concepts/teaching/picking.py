@@ -10,15 +10,21 @@ from retrieval.vision.features import Features
 SHORTLIST = 150
 
 
-def sampling_order(photo_ids: NDArray[np.int64]) -> NDArray[np.int64]:
+def sampling_order(photo_ids: NDArray[np.int64], first: int | None = None) -> NDArray[np.int64]:
     """A fixed shuffle, by the SplitMix64 hash of the id, of which every start is a fair sample.
 
     It is the same for all concepts, so their samples can test a query that combines them.
     """
-    keys = photo_ids.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    keys = photo_ids.astype(np.uint64)
+    keys *= np.uint64(0x9E3779B97F4A7C15)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        keys = (keys ^ keys >> np.uint64(shift)) * np.uint64(factor)
-    return photo_ids[np.argsort(keys ^ keys >> np.uint64(31))]
+        keys ^= keys >> np.uint64(shift)
+        keys *= np.uint64(factor)
+    keys ^= keys >> np.uint64(31)
+    if first is not None and first < len(keys):
+        kept = np.argpartition(keys, first)[:first]
+        photo_ids, keys = photo_ids[kept], keys[kept]
+    return photo_ids[np.argsort(keys)]
 
 
 def doubt(codes: evidence.Codes) -> NDArray[np.float64]:

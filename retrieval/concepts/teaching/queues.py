@@ -30,10 +30,11 @@ def next_photos(
         labels = labels.filter(choice__in=Label.REPRESENTATIVE)
     done = list(labels.values_list("photo", flat=True))
     photos = searchable_photos()
-    photos = picking.sampling_order(photos[~np.isin(photos, [*done, *skip])])
+    photos = photos[~np.isin(photos, [*done, *skip])]
     if queue == Queue.CHECK:
-        return photos[:count].tolist()
-    return _most_instructive(concept, photos[:_MOST_WEIGHED], done[:_RECENT_LABELS], count)
+        return picking.sampling_order(photos, count).tolist()
+    weighed = picking.sampling_order(photos, _MOST_WEIGHED)
+    return _most_instructive(concept, weighed, done[:_RECENT_LABELS], count)
 
 
 def _most_instructive(

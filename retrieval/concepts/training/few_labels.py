@@ -60,7 +60,7 @@ class Collection:
         return np.r_[pool[with_concept][:each_kind], pool[~with_concept][:each_kind]]
 
     def _teach(self, taught: Photos) -> Floats:
-        sample = picking.sampling_order(np.arange(len(self.labels)))[:LIBRARY_SAMPLE]
+        sample = picking.sampling_order(np.arange(len(self.labels)), LIBRARY_SAMPLE)
         lesson = Lesson(self.features.take(taught), self.labels[taught], self.features.take(sample))
         return lesson.network().detect(self.features).patches[:, 0]
 

@@ -12,6 +12,7 @@ def test_the_sample_is_spread_evenly_and_keeps_its_order_as_photos_arrive():
     assert np.histogram(order[:1000], 10)[0].min() > 75
     assert 450 < (order[:1000] % 2).sum() < 550
     assert (order[order <= 500] == picking.sampling_order(np.arange(1, 501))).all()
+    assert (order[:70] == picking.sampling_order(np.arange(1, 100_001), first=70)).all()
 
 
 def test_the_check_queue_passes_over_sampled_photos_but_not_hand_picked_ones(classroom):
