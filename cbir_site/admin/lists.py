@@ -13,6 +13,8 @@ from django.shortcuts import render
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from retrieval.fields import whole_number
+
 _PAGES_AHEAD = 3
 _LAST_PAGE = 100_000
 _TICK = '<input type="checkbox" name="{}" value="{}" class="action-select" aria-label="Tick {}">'
@@ -66,8 +68,7 @@ class ListAdmin(admin.ModelAdmin):
     def get_paginator(
         self, request: HttpRequest, queryset: Any, per_page: int, *_: Any, **__: Any
     ) -> Paginator:
-        page = request.GET.get(PAGE_VAR, "")
-        current = min(int(page[:9]), _LAST_PAGE) if page.isdecimal() else 1
+        current = min(whole_number(request.GET.get(PAGE_VAR)) or 1, _LAST_PAGE)
         return ShortSightedPaginator(queryset, per_page, current)
 
 

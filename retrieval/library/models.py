@@ -88,11 +88,18 @@ class File(models.Model):
     status = models.CharField(max_length=12, choices=Status, default=Status.PENDING)
     reason = models.TextField(blank=True)
     digest = models.CharField(max_length=64, blank=True, db_index=True)  # SHA-256 of its bytes.
-    photo = models.ForeignKey(Photo, models.SET_NULL, null=True, blank=True, related_name="files")
+    photo = models.ForeignKey(
+        Photo, models.SET_NULL, null=True, blank=True, related_name="files", db_index=False
+    )
     read_at = models.DateTimeField(null=True, blank=True, db_index=True)
 
     class Meta:
-        indexes = [models.Index(fields=["status"]), models.Index(fields=["folder", "status"])]
+        indexes = [
+            models.Index(fields=["status"]),
+            models.Index(fields=["folder", "status"]),
+            # Or SQLite would look for a photo's ready files among all that are ready.
+            models.Index(fields=["photo", "status"]),
+        ]
 
     def __str__(self) -> str:
         return legible(self.path)
