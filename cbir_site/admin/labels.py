@@ -17,7 +17,7 @@ from retrieval.concepts.labelling.course import Course
 from retrieval.concepts.labelling.marks import marked
 from retrieval.concepts.labelling.transfer_views import exported
 from retrieval.concepts.models import Label
-from retrieval.library.catalogue import with_words
+from retrieval.library.matching import with_words
 
 
 class LabelAdmin(RecordAdmin):

@@ -14,7 +14,7 @@ from retrieval.concepts.labelling.marks import marked
 from retrieval.concepts.labelling.transfer_views import exported
 from retrieval.concepts.models import Concept, Label
 from retrieval.library.address import url_of
-from retrieval.library.catalogue import with_words
+from retrieval.library.matching import with_words
 from retrieval.library.models import Photo
 from retrieval.similarity.categories import CATEGORY_CHOICES
 from retrieval.similarity.models import PhotoCategory

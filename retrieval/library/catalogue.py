@@ -1,16 +1,14 @@
 """The index's own table: which photos are listed, and the facts that filters ask about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
-from django.db.models import Q
 from filelock import FileLock
-from numpy.typing import NDArray
 
+from retrieval.library import terms
 from retrieval.library.columns import Columns, Store, resized
-from retrieval.library.keywords import SIGNATURE_BITS, signature_of_all, words_of
 from retrieval.library.models import Photo
 from retrieval.library.pipeline import index_folder
 from retrieval.library.snapshots import once_per_snapshot
@@ -18,8 +16,6 @@ from retrieval.library.snapshots import once_per_snapshot
 UNLISTED = 0  # In the `origin` column, in place of the photo's own.
 UNDATED = 0  # In the `day` column, which otherwise holds `date.toordinal()`.
 _BATCH = 10_000
-_MOST_WORDS = 20
-_MOST_CANDIDATES = 30_000
 
 
 def store() -> Store:
@@ -64,6 +60,7 @@ def differences() -> Differences:
 def refresh(photo_ids: Iterable[int]) -> None:
     """Copy these photos from the database. Call it after the change is committed."""
     ids = sorted(set(photo_ids))
+    terms.refresh(ids)
     for start in range(0, len(ids), _BATCH):
         # Held while reading too, or a slower process could overwrite newer facts with older ones.
         with FileLock(index_folder() / ".catalogue.lock"):
@@ -72,12 +69,12 @@ def refresh(photo_ids: Iterable[int]) -> None:
 
 def _copy(ids: list[int]) -> None:
     photos = Photo.objects.filter(pk__in=ids).order_by("pk")
-    facts = ("pk", "digest", "listed", "origin", "taken", "width", "height", "words")
+    facts = ("pk", "digest", "listed", "origin", "taken", "width", "height")
     rows = list(photos.values_list(*facts))
     store().clear(list(set(ids) - {row[0] for row in rows}))
     if not rows:
         return
-    found, digests, listed, origins, taken, widths, heights, words = zip(*rows, strict=True)
+    found, digests, listed, origins, taken, widths, heights = zip(*rows, strict=True)
     store().write(
         found,
         {
@@ -86,33 +83,8 @@ def _copy(ids: list[int]) -> None:
             "day": np.array([_day(moment) for moment in taken], np.int32),
             "width": np.array(widths, np.uint32),
             "height": np.array(heights, np.uint32),
-            **_signatures([text.split() for text in words]),
         },
     )
-
-
-def _signatures(texts: Sequence[Iterable[str]]) -> dict[str, NDArray[np.uint64]]:
-    packed = b"".join(signature_of_all(words).to_bytes(SIGNATURE_BITS // 8) for words in texts)
-    parts = np.frombuffer(packed, np.uint64).reshape(len(texts), -1)
-    return {f"words-{number}": part for number, part in enumerate(parts.T)}
-
-
-def with_words(text: str, prefix: str = "") -> Q:
-    """Photos whose name, title or keywords have a word that begins with each word of the text.
-
-    The signatures rule out most photos, which spares the database a scan for a rare word.
-    """
-    words, columns = words_of(text)[:_MOST_WORDS], open_catalogue()
-    exact = Q(*((f"{prefix}words__contains", f" {word}") for word in words))
-    if not columns.rows:
-        return exact
-    possible = columns.present.copy()
-    for name, (bits,) in _signatures([words]).items():
-        if bits:
-            possible &= columns[name] & bits == bits
-    if np.count_nonzero(possible) > _MOST_CANDIDATES:
-        return exact
-    return exact & Q((f"{prefix}pk__in", np.flatnonzero(possible).tolist()))
 
 
 def _day(moment: datetime | None) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 from django.db.models import Exists, Min, OuterRef, QuerySet
 
-from retrieval.library import catalogue, pipeline, renewing, thumbnails
+from retrieval.library import catalogue, pipeline, renewing, terms, thumbnails
 from retrieval.library.columns import Store
 from retrieval.library.extraction import enqueue_files
 from retrieval.library.jobs import Run, task
@@ -19,6 +19,8 @@ def catch_up(run: Run) -> None:
         run.beat()
         store.damaged_blocks(repair=True)
     reconcile_catalogue()
+    run.beat()
+    terms.catch_up(catalogue.open_catalogue().present)
     for table in pipeline.tables():
         ids = table.lacking()
         fill.enqueue_many(
@@ -60,7 +62,8 @@ def switch_versions(run: Run) -> None:
 
 def has_gaps() -> bool:
     """Whether the index has fewer rows than the database calls for."""
-    wanted = [(catalogue.store(), Photo.objects.count())]
+    photos = Photo.objects.count()
+    wanted = [(catalogue.store(), photos), (terms.store(), photos)]
     wanted += [(table.store, table.source.stored.count()) for table in pipeline.tables()]
     return any(np.count_nonzero(store.open().present) < rows for store, rows in wanted)
 

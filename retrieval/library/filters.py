@@ -10,9 +10,8 @@ import numpy as np
 from django.db import models
 from numpy.typing import NDArray
 
-from retrieval.library import catalogue
+from retrieval.library import catalogue, matching, terms
 from retrieval.library.columns import Columns
-from retrieval.library.keywords import words_of
 from retrieval.library.models import File, Photo
 from retrieval.library.paths import below
 
@@ -51,7 +50,9 @@ class Scope:
 
 def scope(filters: Filters | None = None) -> Scope:
     """The listed photos that pass the filters. Real and generated ones are never mixed."""
-    return _scope(filters or Filters(), catalogue.open_catalogue())
+    filters = filters or Filters()
+    by_terms = terms.store().open().revision if filters.folder or filters.keyword else ""
+    return _scope(filters, catalogue.open_catalogue(), by_terms)
 
 
 def unread_files(filters: Filters | None = None) -> int:
@@ -62,7 +63,7 @@ def unread_files(filters: Filters | None = None) -> int:
 
 
 @lru_cache(maxsize=16)
-def _scope(filters: Filters, columns: Columns) -> Scope:
+def _scope(filters: Filters, columns: Columns, terms_revision: str) -> Scope:
     if not columns.rows:
         return Scope(columns.present, 0, filters.demo, columns.revision)
     demo = columns.present & (columns["origin"] == Photo.Origin.GENERATED.value)
@@ -85,18 +86,7 @@ def _conditions(filters: Filters, columns: Columns) -> list[NDArray[np.bool_]]:
     if filters.min_size:
         conditions.append((width >= filters.min_size) | (height >= filters.min_size))
     if filters.folder:
-        files = File.objects.filter(below(filters.folder), photo__isnull=False)
-        files = files.exclude(status=File.Status.MISSING)
-        conditions.append(_mask_of(files.values_list("photo", flat=True), columns.rows))
+        conditions.append(matching.in_folder(filters.folder, columns.present))
     if filters.keyword:
-        photos = Photo.objects.filter(catalogue.with_words(filters.keyword))
-        found = photos if words_of(filters.keyword) else photos.none()
-        conditions.append(_mask_of(found.values_list("pk", flat=True), columns.rows))
+        conditions.append(matching.having_words(filters.keyword, columns.present))
     return conditions
-
-
-def _mask_of(photo_ids: "models.QuerySet[models.Model, int]", rows: int) -> NDArray[np.bool_]:
-    ids = np.fromiter(photo_ids.iterator(chunk_size=50_000), np.int64)
-    mask = np.zeros(rows, bool)
-    mask[ids[ids < rows]] = True
-    return mask

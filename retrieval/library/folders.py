@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import ProtectedError, Q, QuerySet, RestrictedError, Sum
 from django.template.defaultfilters import filesizeformat, pluralize
 
-from retrieval.library import catalogue
+from retrieval.library import catalogue, terms
 from retrieval.library.catching_up import stores
 from retrieval.library.errors import LibraryError
 from retrieval.library.extraction import relist
@@ -81,7 +81,8 @@ def follow_home() -> None:
 
 
 def _repoint(folder: Folder, path: Path) -> None:
-    with folder_lock(folder.pk), transaction.atomic():
+    photos = folder.files.exclude(photo=None).values_list("photo", flat=True)
+    with folder_lock(folder.pk), terms.changing(photos), transaction.atomic():
         files = list(folder.files.only("path", "folder"))
         for file in files:
             file.path = _moved(file.path, folder, path)

@@ -2,13 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from functools import lru_cache, reduce
-from operator import or_
-from zlib import crc32
-
-SIGNATURE_BITS = 256
-_PREFIXES = (3, 4, 6)
 
 
 def words_of(text: str) -> list[str]:
@@ -23,15 +16,3 @@ def words_of(text: str) -> list[str]:
 def searchable(*texts: str) -> str:
     """The value of `Photo.words`: each word once, after a space, so that prefixes can be found."""
     return "".join(f" {word}" for word in dict.fromkeys(words_of(" ".join(texts))))
-
-
-@lru_cache(maxsize=100_000)
-def signature(word: str) -> int:
-    """Bits that every word beginning like this one also sets: a Bloom filter of prefixes."""
-    hashes = (crc32(word[:length].encode()) for length in _PREFIXES if length <= len(word))
-    bits = {value >> shift & (SIGNATURE_BITS - 1) for value in hashes for shift in (0, 8)}
-    return sum(1 << bit for bit in bits)
-
-
-def signature_of_all(words: Iterable[str]) -> int:
-    return reduce(or_, map(signature, words), 0)

@@ -1,0 +1,63 @@
+"""Photos by word or folder: from the index of terms, and from the database for what that lacks."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from django.db.models import Q, QuerySet
+from numpy.typing import NDArray
+
+from retrieval.library import terms
+from retrieval.library.catalogue import open_catalogue
+from retrieval.library.id_lists import among
+from retrieval.library.keywords import words_of
+from retrieval.library.models import Photo
+from retrieval.library.paths import below
+
+_MOST_WORDS = 20
+_MOST_IDS = 10_000  # With more, the database does better to look for itself.
+
+
+def having_words(text: str, photos: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Those whose name, title or keywords have a word that begins with each word of the text."""
+    if not (words := _words(text)):
+        return np.zeros_like(photos)
+    lookup = terms.look_up([terms.word_term(word) for word in words], photos)
+    return _completed(lookup, Photo.objects.filter(_containing(words)), "pk")
+
+
+def in_folder(folder: Path, photos: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Those with a file in the folder, at any depth."""
+    lookup = terms.look_up([terms.directory_term(folder)], photos)
+    return _completed(lookup, terms.present_files().filter(below(folder)), "photo")
+
+
+def with_words(text: str, prefix: str = "") -> Q:
+    """`having_words` as a condition, for lists that the database orders and cuts short."""
+    words, photos = _words(text), open_catalogue().present
+    exact = _containing(words, prefix)
+    if not words or not len(photos):
+        return exact
+    lookup = terms.look_up([terms.word_term(word) for word in words], photos)
+    if np.count_nonzero(possible := lookup.found | lookup.unknown) > _MOST_IDS:
+        return exact
+    return exact & Q((f"{prefix}pk__in", among(np.flatnonzero(possible).tolist())))
+
+
+def _words(text: str) -> list[str]:
+    return words_of(text)[:_MOST_WORDS]
+
+
+def _containing(words: list[str], prefix: str = "") -> Q:
+    return Q(*((f"{prefix}words__contains", f" {word}") for word in words))
+
+
+def _completed(lookup: terms.Lookup, matches: QuerySet[Any], photo: str) -> NDArray[np.bool_]:
+    if not len(unknown := np.flatnonzero(lookup.unknown)):
+        return lookup.found
+    if len(unknown) < len(lookup.unknown) / 4 or len(unknown) <= _MOST_IDS:
+        matches = matches.filter(**{f"{photo}__in": among(unknown.tolist())})
+    ids = np.fromiter(matches.values_list(photo, flat=True).iterator(chunk_size=50_000), np.int64)
+    matched = np.zeros_like(lookup.unknown)
+    matched[ids[ids < len(matched)]] = True
+    return lookup.found | (matched & lookup.unknown)

@@ -1,0 +1,153 @@
+"""The index of photos by their terms: their words, and the directories that hold their files.
+
+Each segment of photo ids has a file of `Postings`, which is written anew only now and then. A
+column has the stamp of each photo's terms as they are now. Where the two stamps differ, or one is
+lacking, the index says that it does not know, and the database has to be asked.
+"""
+
+import io
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from django.db.models import QuerySet
+from filelock import FileLock
+from numpy.typing import NDArray
+
+from retrieval.library.columns import Columns, Store
+from retrieval.library.id_lists import among
+from retrieval.library.models import File, Photo
+from retrieval.library.paths import write_atomically
+from retrieval.library.pipeline import index_folder
+from retrieval.library.postings import ROWS, Postings, stamp
+
+_MOST_UNSORTED = 1_000  # In a segment. The database looks through as many in a millisecond.
+_NO_POSTINGS = Postings.of({})
+_loaded: dict[Path, tuple[tuple[int, ...], Postings]] = {}
+
+
+def store() -> Store:
+    return Store(index_folder() / "terms" / "1")
+
+
+def word_term(word: str) -> bytes:
+    return word.encode().lower()  # Capitals come of signs such as ™.
+
+
+def directory_term(path: str | Path) -> bytes:
+    """Between separators, so that it begins the terms of just the directories inside it."""
+    return os.fsencode(os.fspath(path).rstrip(os.sep) + os.sep)
+
+
+def present_files() -> QuerySet[File]:
+    return File.objects.filter(photo__isnull=False).exclude(status=File.Status.MISSING)
+
+
+@dataclass(frozen=True)
+class Lookup:
+    found: NDArray[np.bool_]  # By photo id.
+    unknown: NDArray[np.bool_]
+
+
+def look_up(prefixes: Sequence[bytes], photos: NDArray[np.bool_]) -> Lookup:
+    """Which of these photos have, for every prefix, a term that begins with it."""
+    columns = store().open()
+    found, known = np.zeros((2, max(len(photos), columns.rows) + ROWS), bool)
+    for segment, postings, current in _segments(columns):
+        ids = slice(segment * ROWS, segment * ROWS + len(current))
+        found[ids] = known[ids] = current
+        for prefix in prefixes:
+            found[ids] &= postings.beginning_with(prefix)[: len(current)]
+    return Lookup(photos & found[: len(photos)], photos & ~known[: len(photos)])
+
+
+def refresh(photo_ids: Sequence[int]) -> None:
+    """Take note of these photos' terms. Call it after the change is committed."""
+    _stamp(photo_ids)
+    _sort({photo // ROWS for photo in photo_ids}, _MOST_UNSORTED)
+
+
+def catch_up(photos: NDArray[np.bool_]) -> None:
+    """Leave none of these photos unknown, or wrong because a crash came before `refresh`."""
+    _stamp(np.flatnonzero(photos).tolist())
+    _sort(None, 0)
+
+
+@contextmanager
+def changing(photo_ids: Iterable[int]) -> Iterator[None]:
+    """Round a transaction that changes many terms. They are unknown until the next `catch_up`."""
+    with _lock():
+        store().clear(list(photo_ids))
+        yield
+
+
+def _lock() -> FileLock:
+    return FileLock(index_folder() / ".terms.lock")
+
+
+def _stamp(photo_ids: Sequence[int]) -> None:
+    for start in range(0, len(photo_ids), ROWS):
+        # Held while reading too, or a slower process could overwrite newer stamps with older ones.
+        with _lock():
+            terms = _terms_of(batch := photo_ids[start : start + ROWS])
+            store().clear(list(set(batch) - set(terms)))
+            ids = np.fromiter(terms, np.int64)
+            stamps = np.fromiter(map(stamp, terms.values()), np.uint32)
+            columns = store().open()
+            if len(columns.lacking(ids)) or (len(ids) and (columns["stamp"][ids] != stamps).any()):
+                store().write(ids, {"stamp": stamps})
+
+
+def _sort(segments: Iterable[int] | None, tolerated: int) -> None:
+    columns = store().open()
+    for segment, _, current in _segments(columns, segments):
+        first = segment * ROWS
+        if np.count_nonzero(columns.present[first : first + ROWS] & ~current) > tolerated:
+            terms = _terms_of(range(first, first + ROWS))
+            postings = Postings.of({photo - first: each for photo, each in terms.items()})
+            np.savez(content := io.BytesIO(), **vars(postings))
+            write_atomically(_path(columns, segment), content.getvalue())
+
+
+def _terms_of(photo_ids: Sequence[int]) -> dict[int, set[bytes]]:
+    ids = among(photo_ids)
+    photos = Photo.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "words")
+    terms = {photo: set(word_term(words).split()) for photo, words in photos}
+    for photo, path in present_files().filter(photo__in=ids).values_list("photo", "path"):
+        if photo in terms:
+            terms[photo].add(directory_term(path.rpartition(os.sep)[0]))
+    return terms
+
+
+def _segments(
+    columns: Columns, numbers: Iterable[int] | None = None
+) -> Iterator[tuple[int, Postings, NDArray[np.bool_]]]:
+    """Each segment's number, its postings, and the rows that they describe as they are now."""
+    if not columns.rows:
+        return
+    stamps = columns["stamp"]
+    for segment in range(-(-columns.rows // ROWS)) if numbers is None else numbers:
+        ids, postings = slice(segment * ROWS, (segment + 1) * ROWS), _load(_path(columns, segment))
+        same = stamps[ids] == postings.stamps[: len(stamps[ids])]
+        yield segment, postings, columns.present[ids] & same
+
+
+def _path(columns: Columns, segment: int) -> Path:
+    return columns.folder / f"postings-{segment}.npz"
+
+
+def _load(path: Path) -> Postings:
+    """A file that is absent or fails its checksums knows no photo."""
+    try:
+        status = path.stat()
+        version = (status.st_ino, status.st_size, status.st_mtime_ns)
+        if path not in _loaded or _loaded[path][0] != version:
+            with path.open("rb") as file, np.load(file) as arrays:
+                _loaded[path] = version, Postings(**arrays)
+    except (OSError, EOFError, ValueError, TypeError, BadZipFile):
+        return _NO_POSTINGS
+    return _loaded[path][1]
