@@ -24,8 +24,6 @@ def calibrated_basis(
         else f"The prediction rests on {grounds}."
         for grounds, names in concepts.items()
     ]
-    if decided:
-        sentences.append("Where a photo is labelled, its label decides.")
     provisional = any(known.provisional for known in knowledge)
     if provisional:
         sentences.append("It is provisional until a random sample is labelled.")
@@ -33,6 +31,8 @@ def calibrated_basis(
         sentences.append("So small a sample says little: label about a hundred.")
     elif not all(known.representative for known in knowledge):
         sentences.append("Labelling a random sample of this library narrows the range.")
+    if decided:
+        sentences.append("Where a photo is labelled, its label decides.")
     return Basis(" ".join(sentences), min(len(known.tested) for known in knowledge), provisional)
 
 

@@ -182,8 +182,10 @@ def test_even_sure_detections_leave_room_for_another_idea_of_the_concept():
 
 def test_a_freshly_taught_detector_promises_less_until_a_fair_sample_has_tested_it():
     examples = detections(3000, 1).examples()
-    picked, fair = (
-        search(Calibration.untested(), examples, labelled=20, fair=fair) for fair in (False, True)
+    picked, one, many = (
+        search(Calibration.untested(), examples, labelled=labels, fair=fair)
+        for labels, fair in [(20, False), (1, True), (300, True)]
     )
-    assert picked.chosen.expected.relevant < 0.95 * fair.chosen.expected.relevant
-    assert width(picked) > width(fair)
+    for doubted in (picked, one):
+        assert doubted.chosen.expected.precision < many.chosen.expected.precision
+        assert width(doubted) > 1.5 * width(many)

@@ -63,11 +63,13 @@ class CalibratedModel:
         self.typed = SystemQueries(tuple(each.condition.user_query for each in subjects))
         self.mapped = SystemQueries(tuple(each.mapped_query for each in subjects))
         self.also = also
+        fairly_tested = sample is not None and sample.representative
         taught = not all(each.calibration.photos for each in subjects)
-        self.surprise = Surprise.expected(_UNTESTED_SURPRISE if provisional or taught else 1)
-        if provisional and taught:
+        if taught and (provisional or fairly_tested):
             self.surprise = Surprise.freshly_taught()
-        elif sample is not None and sample.representative:
+        else:
+            self.surprise = Surprise.expected(_UNTESTED_SURPRISE if provisional or taught else 1)
+        if sample is not None and fairly_tested:
             tested = self._blind.tally
             relevant = np.bincount(tested.keys, sample.relevant).astype(float)
             self.surprise = self.surprise.after(

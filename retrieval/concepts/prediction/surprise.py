@@ -61,9 +61,9 @@ class Surprise:
     def after(self, probability: Floats, photos: Floats, relevant: Floats) -> "Surprise":
         """Having seen how many were relevant in some groups of representative photos."""
         left = np.sqrt(max(_HALVING_LABELS / (_HALVING_LABELS + photos.sum()), _LEAST_LEFT))
-        spread = left * np.sqrt(np.diag(self.covariance))
+        prior, spread = left**2 * self.mean, left * np.sqrt(np.diag(self.covariance))
         mean, covariance = logistic_weights(
-            _features(probability), logit(probability), photos, relevant / photos, self.mean, spread
+            _features(probability), logit(probability), photos, relevant / photos, prior, spread
         )
         return Surprise(mean, covariance + np.diag(LASTING_SPREAD**2), left * self.disputed)
 

@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 from django.urls import reverse
 
 from retrieval.concepts.models import Concept, Label
 from retrieval.concepts.teaching.forms import concept_called
+from retrieval.concepts.teaching.learning import shows
 from tests.accessibility import assert_accessible
 
 
@@ -88,3 +90,11 @@ def test_weeding_offers_the_photos_in_which_the_new_detector_finds_it(classroom,
 def test_a_concept_is_found_however_its_accents_are_encoded(owner):
     owner.post(reverse("concepts:create"), {"name": "Caf\N{LATIN SMALL LETTER E WITH ACUTE}"})
     assert concept_called("cafe\N{COMBINING ACUTE ACCENT}") == Concept.objects.last()
+
+
+def test_the_form_does_not_call_p_and_q_measured_when_no_label_tests_them(classroom, owner):
+    classroom.label(range(24))
+    classroom.teach()
+    assert "as measured" in owner.get("/?q=wet").text
+    classroom.label(24 + np.flatnonzero(~shows(classroom.truth[24:]))[:1], Label.Choice.RANDOM)
+    assert "as assumed" in owner.get("/?q=wet").text
