@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 
+from benchmarks.libraries import add_photos
 from benchmarks.result import Result
 
 SIZES = (1_000, 1_000_000)
@@ -22,6 +23,11 @@ LISTS = (
     "library/photo/?origin__exact=2",
     "library/photo/?listed__exact=0",
     "library/photo/?q=img",
+    "library/photo/?q=tag7x",
+    "library/photo/?q=2",
+    "library/photo/?q=10",
+    "concepts/label/?q=img",
+    "concepts/label/?q=tag7x",
     "concepts/label/",
     "concepts/label/?concept__id__exact=1",
     "concepts/label/?method__exact=painted",
@@ -75,27 +81,19 @@ def _measure(folder: str) -> dict[str, list[float]]:
 
 
 def _add_rows(first: int, last: int) -> None:
-    """In SQL, as the ORM would take minutes."""
-    from django.db import connection, transaction
+    from django.db import connection
 
-    from retrieval.library import catalogue
+    add_photos(first, last)
+    with connection.cursor() as cursor:
+        cursor.execute(_ADD_LABELS, [first])
 
-    numbers = "WITH RECURSIVE s(n) AS (SELECT %s UNION ALL SELECT n + 1 FROM s WHERE n < %s)"
-    statements = (
-        """INSERT INTO library_photo (id, digest, origin, listed, name, width, height, camera,
-            title, keywords, comments, link, words)
-        SELECT n, substr(hex(zeroblob(32)) || n, -64), 1, 1, 'IMG_' || n || '.jpg', 4032, 3024,
-            'A camera', '', '[]', '[]', '', ' img ' || n || ' jpg' FROM s""",
-        """INSERT INTO concepts_label (photo_id, concept_id, patches, presence, method, choice,
-            saved_at, version)
-        SELECT n, 1 + n / 10 %% 2, zeroblob(100), 0, 'imported', 'bulk', datetime('now'), 1
-        FROM s WHERE n %% 10 = 0""",
-    )
-    with transaction.atomic(), connection.cursor() as cursor:
-        for statement in statements:
-            cursor.execute(f"{numbers} {statement}", [first, last])
-    catalogue.refresh(range(first, last + 1))
 
+_ADD_LABELS = """
+    INSERT INTO concepts_label (photo_id, concept_id, patches, presence, method, choice, saved_at,
+                                version)
+    SELECT id, 1 + id / 10 %% 2, zeroblob(100), 0, 'imported', 'bulk', datetime('now'), 1
+    FROM library_photo WHERE id >= %s AND id %% 10 = 0
+"""
 
 BENCHMARKS = {"admin-lists": admin_lists}
 

@@ -57,23 +57,31 @@ def _index_real_photos(product: Product) -> None:
     product.json("index")  # Waits for whatever the import has queued.
 
 
-def _add_rows(size: int) -> None:
+def add_photos(first: int, last: int) -> None:
+    """Made-up photos with these ids, and their files. In SQL, as the ORM would take minutes."""
     from django.db import connection
+
+    from retrieval.library import catalogue
+    from retrieval.library.models import Folder
+
+    # Offline, so that no scan or catch-up goes looking for the files.
+    folder, _ = Folder.objects.get_or_create(path=Path("/made-up"), offline=True)
+    with connection.cursor() as cursor:
+        cursor.execute(_ADD_PHOTOS, [first, last])
+        cursor.execute(_ADD_FILES, [folder.pk, first])
+    catalogue.refresh(range(first, last + 1))
+
+
+def _add_rows(size: int) -> None:
     from django.db.models import Max
 
     from benchmarks import knn
     from retrieval.concepts.detection_index import shipped_table
-    from retrieval.library import catalogue
-    from retrieval.library.models import Folder, Photo
+    from retrieval.library.models import Photo
     from retrieval.similarity.tables import TABLES
 
     first = Photo.objects.aggregate(last=Max("pk"))["last"] + 1
-    # Offline, so that no scan or catch-up goes looking for the files.
-    folder = Folder.objects.create(path=Path("/made-up"), offline=True)
-    with connection.cursor() as cursor:
-        cursor.execute(_ADD_PHOTOS, [first, size])
-        cursor.execute(_ADD_FILES, [folder.pk, first])
-    catalogue.refresh(range(first, size + 1))
+    add_photos(first, size)
 
     detections, descriptors = shipped_table().open(), knn.library(knn.MILLION).mpeg7
     real, random = np.flatnonzero(detections.present), np.random.default_rng(0)

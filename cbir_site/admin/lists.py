@@ -23,13 +23,9 @@ _TICK = '<input type="checkbox" name="{}" value="{}" class="action-select" aria-
 class ShortSightedPaginator(Paginator):
     """Counts only a few pages past the current one, as counting all rows would read them all."""
 
-    def __init__(self, rows: QuerySet[Any], per_page: int, current: int) -> None:
+    def __init__(self, rows: QuerySet[Any], per_page: int, horizon: int, ids: list[int]) -> None:
         super().__init__(rows, per_page)
-        self.rows, self.horizon = rows, (current + _PAGES_AHEAD) * per_page
-
-    @cached_property
-    def ids(self) -> list[int]:
-        return list(self.rows.values_list("pk", flat=True)[: self.horizon])
+        self.horizon, self.ids = horizon, ids
 
     @cached_property
     def count(self) -> int:
@@ -69,7 +65,12 @@ class ListAdmin(admin.ModelAdmin):
         self, request: HttpRequest, queryset: Any, per_page: int, *_: Any, **__: Any
     ) -> Paginator:
         current = min(whole_number(request.GET.get(PAGE_VAR)) or 1, _LAST_PAGE)
-        return ShortSightedPaginator(queryset, per_page, current)
+        horizon = (current + _PAGES_AHEAD) * per_page
+        ids = self.first_ids(request, queryset, horizon)
+        return ShortSightedPaginator(queryset, per_page, horizon, ids)
+
+    def first_ids(self, request: HttpRequest, rows: QuerySet[Any], count: int) -> list[int]:
+        return list(rows.values_list("pk", flat=True)[:count])
 
 
 class RecordAdmin(ListAdmin):

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.views.main import ORDER_VAR, SEARCH_VAR
 from django.db.models import Prefetch, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -14,7 +15,8 @@ from retrieval.concepts.labelling.marks import marked
 from retrieval.concepts.labelling.transfer_views import exported
 from retrieval.concepts.models import Concept, Label
 from retrieval.library.address import url_of
-from retrieval.library.matching import with_words
+from retrieval.library.id_lists import among
+from retrieval.library.matching import last_with_words, with_words
 from retrieval.library.models import Photo
 from retrieval.similarity.categories import CATEGORY_CHOICES
 from retrieval.similarity.models import PhotoCategory
@@ -71,6 +73,16 @@ class PhotoAdmin(RecordAdmin):
         self, request: HttpRequest, photos: QuerySet[Photo], text: str
     ) -> tuple[QuerySet[Photo], bool]:
         return photos.filter(with_words(text)), False
+
+    def first_ids(self, request: HttpRequest, rows: QuerySet[Photo], count: int) -> list[int]:
+        """A word that only old photos have would make the database read all the newer ones."""
+        last = last_with_words(request.GET.get(SEARCH_VAR, ""), count)
+        if len(last) == count and ORDER_VAR not in request.GET:
+            # Unless a filter takes some of them out, these are the ones.
+            ids = super().first_ids(request, rows.filter(pk__in=among(last)), count)
+            if len(ids) == count:
+                return ids
+        return super().first_ids(request, rows, count)
 
     def view_on_site(self, photo: Photo) -> str:
         return photo.get_absolute_url()

@@ -13,9 +13,10 @@ from retrieval.library.id_lists import among
 from retrieval.library.keywords import words_of
 from retrieval.library.models import Photo
 from retrieval.library.paths import below
+from retrieval.library.snapshots import once_per_snapshot
 
 _MOST_WORDS = 20
-_MOST_IDS = 10_000  # With more, the database does better to look for itself.
+_MOST_IDS = 30_000  # With more, the database does better to look for itself.
 
 
 def having_words(text: str, photos: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -34,14 +35,20 @@ def in_folder(folder: Path, photos: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 def with_words(text: str, prefix: str = "") -> Q:
     """`having_words` as a condition, for lists that the database orders and cuts short."""
-    words, photos = _words(text), open_catalogue().present
-    exact = _containing(words, prefix)
-    if not words or not len(photos):
-        return exact
-    lookup = terms.look_up([terms.word_term(word) for word in words], photos)
-    if np.count_nonzero(possible := lookup.found | lookup.unknown) > _MOST_IDS:
-        return exact
-    return exact & Q((f"{prefix}pk__in", among(np.flatnonzero(possible).tolist())))
+    words = _words(text)
+    if words and open_catalogue().rows and np.count_nonzero(_among_all(text)) <= _MOST_IDS:
+        return Q((f"{prefix}pk__in", among(np.flatnonzero(_among_all(text)).tolist())))
+    return _containing(words, prefix)
+
+
+def last_with_words(text: str, count: int) -> list[int]:
+    """The highest ids of `having_words`."""
+    return np.flatnonzero(_among_all(text))[-count:].tolist()
+
+
+@once_per_snapshot
+def _among_all(text: str) -> NDArray[np.bool_]:
+    return having_words(text, open_catalogue().present)
 
 
 def _words(text: str) -> list[str]:

@@ -14,6 +14,7 @@ from retrieval.access import Role
 from retrieval.concepts.labelling import saving
 from retrieval.concepts.masks import MaskLabel
 from retrieval.concepts.models import Concept, Detector, Label
+from retrieval.library import catalogue
 from retrieval.library.keywords import searchable
 from retrieval.library.models import Photo
 from retrieval.similarity.measures import BUILT_IN, DESCRIPTORS
@@ -93,6 +94,19 @@ def test_photos_are_found_by_word_and_by_label(owner):
 
     assert found(q="CAFE 17") == found(labelled=Concept.objects.get(name="snow").pk) == [first]
     assert found(labelled="no") == [second]
+
+
+def test_a_search_pages_through_every_match_also_under_a_filter(owner):
+    photos = add_labelled(range(130))
+    catalogue.refresh(photo.pk for photo in photos)
+    saving.delete(Label.objects.filter(photo__in=photos[:30]))
+
+    def paged(pages, **query):
+        answers = [owner.get(url(Photo), {"q": "cafe", "p": p, **query}) for p in pages]
+        return [row for answer in answers for row in answer.context["cl"].result_list]
+
+    assert paged(range(1, 7)) == photos[::-1]
+    assert paged([1, 2], labelled="no") == photos[:30][::-1]
 
 
 def test_labels_are_deleted_only_once_the_true_number_is_confirmed(owner):
