@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Result:
-    """Two times for the same job, taken in one run."""
+    """Two costs of the same job, taken in one run."""
 
     name: str
     ours: float
@@ -12,5 +12,5 @@ class Result:
 
     @property
     def ratio(self) -> float:
-        """Above 1, Tessera is the faster."""
+        """Above 1, Tessera is the faster or the smaller."""
         return self.baseline / self.ours

@@ -1,4 +1,4 @@
-"""From pressing Teach to searching 10,000 photos, against 300 backbone passes on one core."""
+"""From pressing Teach to searching the whole library, on one core."""
 
 import os
 import subprocess
@@ -10,10 +10,22 @@ from benchmarks.photos import collection
 from benchmarks.result import Result
 
 PHOTOS = 10_000
+MORE_PHOTOS = 40_000
 PASSES = 300
 
 
 def teach() -> Result:
+    """Against 300 passes of the backbone."""
+    return Result("teach", *_measure_apart(PHOTOS), "s")
+
+
+def growth() -> Result:
+    """The time per photo at 40,000 photos, against that at 10,000."""
+    large, small = (1000 * _measure_apart(size)[0] / size for size in (MORE_PHOTOS, PHOTOS))
+    return Result("teach-growth", large, small, "ms per photo")
+
+
+def _measure_apart(size: int) -> tuple[float, float]:
     """In a process of its own, which has Django on a scratch home and one thread."""
     with tempfile.TemporaryDirectory() as home:
         environment = os.environ | {
@@ -21,13 +33,13 @@ def teach() -> Result:
             "DJANGO_SETTINGS_MODULE": "cbir_site.settings",
             "OPENBLAS_NUM_THREADS": "1",
         }
-        command = [sys.executable, "-m", "benchmarks.teaching"]
+        command = [sys.executable, "-m", "benchmarks.teaching", str(size)]
         answer = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE)
-    ours, baseline = map(float, answer.stdout.split())
-    return Result("teach", ours, baseline, "s")
+    teaching, passes = map(float, answer.stdout.split())
+    return teaching, passes
 
 
-def _measure() -> tuple[float, float]:
+def _measure(size: int) -> tuple[float, float]:
     """The passes' own features, repeated, make the library, and 20 photos are labelled."""
     import django
 
@@ -56,7 +68,7 @@ def _measure() -> tuple[float, float]:
     passes = time.perf_counter() - start
 
     photos = Photo.objects.bulk_create(
-        Photo(digest=f"{number:064x}", name=str(number)) for number in range(PHOTOS)
+        Photo(digest=f"{number:064x}", name=str(number)) for number in range(size)
     )
     Feature.objects.bulk_create(
         Feature(photo=photo, name=BACKBONE.name, version=BACKBONE.version, data=blobs[n % PASSES])
@@ -78,11 +90,11 @@ def _measure() -> tuple[float, float]:
     begin_teaching(Concept.objects.get(name="walls"))
     jobs.drain("benchmark")
     outcome = run_query(validated(QueryForm, {"q": "walls 30-60"}).to_query())
-    assert outcome.searched == PHOTOS
+    assert outcome.searched == size
     return time.perf_counter() - start, passes
 
 
-BENCHMARKS = {"teach": teach}
+BENCHMARKS = {"teach": teach, "teach-growth": growth}
 
 if __name__ == "__main__":
-    print(*_measure())
+    print(*_measure(int(sys.argv[1])))
