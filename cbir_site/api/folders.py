@@ -1,3 +1,4 @@
+from dataclasses import fields
 from datetime import datetime
 from typing import Any
 
@@ -5,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema, Status
-from pydantic import BaseModel
+from pydantic import create_model
 
 from cbir_site.api.auth import VIEWERS
 from cbir_site.api.parameters import PageForm, Window, documented
@@ -31,16 +32,10 @@ class KnownFolder(Schema):
     scanned_at: datetime | None
 
 
-class Progress(BaseModel):
-    ready: int
-    pending: int
-    failed: int
-    unsupported: int
-    missing: int
-    working: bool
-    paused: bool
-    seconds_left: float | None
-    error: str
+_AS_THEY_ARE: dict[str, Any] = {
+    field.name: field.type for field in fields(indexing.Progress) if field.name != "time_left"
+}
+Progress = create_model("Progress", **_AS_THEY_ARE, seconds_left=(float | None, ...))
 
 
 @router.get(

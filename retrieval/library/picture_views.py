@@ -9,6 +9,7 @@ from django.templatetags.static import static
 from django.views.decorators.http import require_GET, require_POST
 
 from retrieval.access import Role, allow
+from retrieval.fields import ids
 from retrieval.library import pictures
 from retrieval.library.archives import zipped
 from retrieval.library.models import Photo
@@ -49,5 +50,5 @@ def original(request: HttpRequest, pk: int) -> HttpResponseBase:
 @allow(Role.VIEWER)
 @require_POST
 def originals(request: HttpRequest) -> HttpResponseBase:
-    ids = [text for text in request.POST.getlist("photo") if text.isdecimal() and len(text) < 19]
-    return download("photos.zip", "application/zip", zipped(Photo.objects.filter(pk__in=ids)))
+    photos = Photo.objects.filter(pk__in=ids(request.POST.getlist("photo")))
+    return download("photos.zip", "application/zip", zipped(photos))

@@ -112,3 +112,9 @@ def test_a_saved_measure_can_be_listed_and_deleted(api):
     saved = api.get("/api/v1/measures").json()["results"][-1]
     assert (saved["name"], saved["weights"]["edge_histogram"]) == ("edges", 2)
     assert [api.delete(url).status_code for _ in range(2)] == [204, 404]
+
+
+def test_progress_gives_the_counts_and_the_time_left_in_seconds(api):
+    answer = api.get("/api/v1/progress").json()
+    assert (answer["queued"], answer["working"], answer["seconds_left"]) == (0, False, None)
+    assert "time_left" not in answer
