@@ -1,6 +1,7 @@
 """The embedded broker: kombu's SQLite transport, made quick, small and safe to wipe."""
 
 from pathlib import Path
+from queue import Empty
 from typing import Any
 
 from django.conf import settings
@@ -9,6 +10,8 @@ from kombu.transport import sqlalchemy as sqlite_transport
 from sqlalchemy import URL, Engine, create_engine
 from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlalchemy.pool import NullPool
+
+from retrieval.library.room import is_lack_of_room
 
 
 def _path() -> Path:
@@ -38,6 +41,15 @@ class Channel(sqlite_transport.Channel):
     def _new_queue(self, queue: str, **kwargs: Any) -> None:
         with FileLock(settings.HOME / ".queue.lock"):  # kombu guards it against threads only.
             super()._new_queue(queue, **kwargs)
+
+    def _get(self, queue: str) -> Any:
+        try:
+            return super()._get(queue)
+        except OperationalError as error:
+            if not is_lack_of_room(error):
+                raise
+            self.session.rollback()
+            raise Empty from error  # Celery would connect again at once, and log it every time.
 
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:
         self._query_all(queue).filter_by(visible=False).delete()  # Consumed, and otherwise kept.

@@ -2,8 +2,11 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from django.utils.cache import patch_vary_headers
+from django.utils.deprecation import MiddlewareMixin
 
+from retrieval.library.room import is_lack_of_room
 from retrieval.library.snapshots import snapshot
 
 CONTENT_SECURITY_POLICY = (
@@ -37,3 +40,10 @@ def reading_from_a_snapshot(
             return get_response(request)
 
     return middleware
+
+
+class FullDiskMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if is_lack_of_room(error):
+            return HttpResponse(render_to_string("507.html"), status=507)
+        return None

@@ -110,6 +110,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "cbir_site.middleware.response_headers",
     "cbir_site.middleware.reading_from_a_snapshot",
+    "cbir_site.middleware.FullDiskMiddleware",
     "retrieval.stylesheet.middleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, cast
 
+from django import db
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import NON_FIELD_ERRORS, SuspiciousOperation, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -14,6 +15,7 @@ from cbir_site.api import auth, concepts, folders, labels, photos, similarity, s
 from cbir_site.api.reference import Reference
 from retrieval.concepts.labelling.saving import ConflictError
 from retrieval.library.errors import LibraryError
+from retrieval.library.room import NO_ROOM, is_lack_of_room
 
 api = NinjaAPI(
     title="Tessera",
@@ -63,6 +65,14 @@ def _answer(request: HttpRequest, error: Any) -> HttpResponse:
     return _problem(400, str(error))
 
 
+def _answer_if_full(request: HttpRequest, error: Any) -> HttpResponse:
+    if is_lack_of_room(error):
+        return _problem(507, NO_ROOM)
+    raise error
+
+
+api.add_exception_handler(OSError, _answer_if_full)
+api.add_exception_handler(db.Error, _answer_if_full)
 for kind in (
     ValidationError,
     errors.ValidationError,

@@ -5,12 +5,14 @@ from functools import cache
 from django.conf import settings
 from django.urls import reverse
 
+from retrieval.library.paths import write_atomically
+
 DEFAULT = "http://127.0.0.1:8000"
 
 
 def remember(url: str) -> None:
     """Note where the server listens, for commands that print links."""
-    (settings.HOME / "address").write_text(url)
+    write_atomically(settings.HOME / "address", url.encode())
 
 
 def site_url() -> str:

@@ -32,6 +32,7 @@ from retrieval.library import presence
 from retrieval.library.errors import LibraryError
 from retrieval.library.models import Job
 from retrieval.library.paths import legible
+from retrieval.library.room import NO_ROOM, is_lack_of_room
 
 MAX_ATTEMPTS = 3
 PATIENCE = 900
@@ -159,6 +160,8 @@ def _run(job: Job) -> None:
 def explain(error: Exception) -> str:
     """One line for users."""
     match error:
+        case _ if is_lack_of_room(error):
+            text = NO_ROOM
         case OSError(strerror=str(cause), filename=str(path)):
             text = f"{path}: {cause}."
         case OSError(strerror=str(cause)):
@@ -238,6 +241,14 @@ def recover() -> int:
     if dead := holders - presence.live_holders():
         return running.filter(holder__in=dead).update(state=Job.State.WAITING, holder="")
     return 0
+
+
+def retry_for_room() -> None:
+    """Queue again the background jobs that met a full disk: no scan finds the need for some."""
+    background = Job.objects.filter(priority__gt=Job.Priority.INTERACTIVE)
+    background.filter(state=Job.State.FAILED, error=NO_ROOM).update(
+        state=Job.State.WAITING, holder="", attempts=0, error="", finished_at=None
+    )
 
 
 def release(holders: Iterable[str]) -> None:

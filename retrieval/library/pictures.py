@@ -1,6 +1,7 @@
 """Thumbnails, which are stored, and previews, which are made on demand. Neither has metadata."""
 
 import io
+import os
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from django.conf import settings
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import File, Job, Photo
 from retrieval.library.paths import write_atomically
+from retrieval.library.room import is_lack_of_room
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -50,6 +52,10 @@ def read_if_whole(path: Path) -> bytes | None:
 
 
 def store_thumbnail(digest: str, image: "Image") -> None:
+    write_atomically(thumbnail_path(digest), _small_jpeg(image))
+
+
+def _small_jpeg(image: "Image") -> bytes:
     from PIL.Image import Resampling
 
     small = image.copy()
@@ -57,13 +63,18 @@ def store_thumbnail(digest: str, image: "Image") -> None:
     for quality in (78, 60, 40, 20):
         if len(content := _jpeg(small, quality)) <= THUMBNAIL_BYTES:
             break
-    write_atomically(thumbnail_path(digest), content)
+    return content
 
 
 def original(photo: Photo) -> File | None:
     """A file of this photo that can be read right now."""
     files = photo.files.filter(status=File.Status.READY).order_by("pk")
-    return next((file for file in files if Path(file.path).is_file()), None)
+    return next((file for file in files if _is_readable(file.path)), None)
+
+
+def _is_readable(path: str) -> bool:
+    # Path.is_file raises where a folder is closed to us, or its server is down.
+    return os.path.isfile(path) and os.access(path, os.R_OK)  # noqa: PTH113
 
 
 def read_original(photo: Photo, longest: int) -> "Image | None":
@@ -89,8 +100,9 @@ def thumbnail(digest: str) -> bytes | None:
     photo = Photo.objects.filter(digest=digest).first()
     if photo is None or (image := read_original(photo, _INDEXED_SIDE)) is None:
         return None
-    store_thumbnail(digest, image)
-    return path.read_bytes()
+    content = _small_jpeg(image)
+    _keep_if_there_is_room(path, content)
+    return content
 
 
 def preview(photo: Photo) -> bytes | None:
@@ -102,9 +114,18 @@ def preview(photo: Photo) -> bytes | None:
     if (image := read_original(photo, PREVIEW_SIDE)) is None:
         return None
     content = _jpeg(image, 85)
-    write_atomically(cached, content)
+    _keep_if_there_is_room(cached, content)
     _trim(cached.parent)
     return content
+
+
+def _keep_if_there_is_room(path: Path, content: bytes) -> None:
+    """A full disk is no reason not to show a picture."""
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        if not is_lack_of_room(error):
+            raise
 
 
 def _trim(cache: Path) -> None:

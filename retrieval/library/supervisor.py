@@ -18,6 +18,7 @@ from retrieval.library import indexing, jobs, presence
 from retrieval.library.catching_up import catch_up
 from retrieval.library.errors import LibraryError
 from retrieval.library.models import Job
+from retrieval.library.room import demand_room
 
 TICK = 0.5
 FALSE_STARTS = 3  # For each worker, before a command that waits for them gives up.
@@ -156,11 +157,13 @@ def work_until(progress: Callable[[], float | None], title: str) -> None:
             bar.update(share - bar.n)
             if supervisor is None and not presence.live_workers():
                 supervisor = stack.enter_context(Supervisor(settings.WORKERS))
-            if supervisor and time.monotonic() - tended > TICK:
-                supervisor.tend()
+            if time.monotonic() - tended > TICK:
+                demand_room(settings.HOME)  # Or the embedded broker would never wake a worker.
+                if supervisor:
+                    supervisor.tend()
+                    if supervisor.false_starts > FALSE_STARTS * len(supervisor.workers):
+                        raise LibraryError("The workers cannot run; their messages are above.")
                 tended = time.monotonic()
-                if supervisor.false_starts > FALSE_STARTS * len(supervisor.workers):
-                    raise LibraryError("The workers cannot run; their messages are above.")
             time.sleep(0.1)
 
 

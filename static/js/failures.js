@@ -9,6 +9,10 @@ export function complain(text) {
 
 addEventListener("htmx:sendError", () => complain("Tessera cannot be reached. Is it still running?"));
 addEventListener("htmx:responseError", ({ detail: { xhr } }) =>
-  complain(`That did not work (${xhr.status} ${xhr.statusText}). Reload the page and try again.`),
+  complain(
+    xhr.status === 507
+      ? "That was not saved: the server’s disk is full. Keep this page open, and try again once there is room."
+      : `That did not work (${xhr.status} ${xhr.statusText}). Reload the page and try again.`,
+  ),
 );
 addEventListener("htmx:afterRequest", ({ detail }) => detail.successful && notice.remove());

@@ -9,6 +9,7 @@ async function refusalOf(file) {
   body.set("photos", file);
   const response = await fetch(form.action, { method: "POST", body }).catch(() => null);
   if (response?.status === 204) return null;
+  if (response?.status === 507) return `${file.name} was not kept: the server’s disk is full.`;
   return response?.status === 400 ? response.text() : `${file.name} could not be sent.`;
 }
 

@@ -1,10 +1,12 @@
 import errno
+from unittest.mock import Mock
 
 import pytest
 
-from retrieval.library import jobs, presence
+from retrieval.library import jobs, pictures, presence
 from retrieval.library.errors import LibraryError
 from retrieval.library.models import Job
+from tests.library.collection import picture
 
 ERRORS = {
     "refusal": LibraryError("Label some photos first."),
@@ -78,7 +80,7 @@ def test_a_job_that_keeps_killing_workers_is_given_up(library):
     ("name", "told"),
     [
         ("refusal", "Label some photos first."),
-        ("disk", "No space left on device."),
+        ("disk", "The disk is full. Make room on it, and try again."),
         ("bug", "It met a fault in Tessera. The log has the details."),
     ],
 )
@@ -86,3 +88,14 @@ def test_a_failure_is_told_in_plain_words(library, name, told):
     urgent.enqueue(name=name)
     library.work()
     assert Job.objects.get().error == told
+
+
+def test_a_preview_that_found_no_room_is_kept_once_there_is_some(library, monkeypatch):
+    photo = library.add({"a.png": picture(1)})["a.png"]
+    with monkeypatch.context() as full:
+        full.setattr(pictures, "write_atomically", Mock(side_effect=ERRORS["disk"]))
+        pictures.keep_previews.enqueue(photos=[photo.pk])
+        library.work()
+    jobs.retry_for_room()
+    library.index()
+    assert pictures.kept_path(photo.digest).exists()
