@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -77,15 +77,15 @@ def _drives_away(root: Folder, listing: Listing, absent: Collection[str]) -> set
     mounted = {
         str(Path(root.path, unquote(text, errors="surrogateescape"))) for text in root.mounts
     }
-    return {
-        place
-        for place in listing.dangling | (mounted - listing.mounts)
-        if _holds(place, absent) and not _holds(place, listing.files)
-    }
+    suspects = listing.dangling | (mounted - listing.mounts)
+    emptied = suspects and suspects & _folders_of(absent)
+    return emptied and emptied - _folders_of(listing.files)
 
 
-def _holds(folder: str, paths: Collection[str]) -> bool:
-    return any(path.startswith(folder + os.sep) for path in paths)
+def _folders_of(paths: Iterable[str]) -> set[str]:
+    """Every folder that holds one of the paths, at any depth."""
+    nearest = {path.rpartition(os.sep)[0] for path in paths}
+    return nearest | {str(above) for folder in nearest for above in Path(folder).parents}
 
 
 def _stored(root: Folder, path: str) -> str:
