@@ -45,13 +45,15 @@ def open_regular(path: str) -> BufferedReader:
     return Path(path).open("rb")
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Readers see the old file or the whole new one, never a part."""
+def write_atomically(path: Path, content: bytes, *, only_copy: bool = False) -> None:
+    """Readers see the old file or the whole new one; of an `only_copy`, even after a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as draft:
         try:
             draft.write(content)
             draft.flush()
+            if only_copy:
+                os.fsync(draft.fileno())
             Path(draft.name).replace(path)
         finally:
             Path(draft.name).unlink(missing_ok=True)

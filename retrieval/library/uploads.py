@@ -26,8 +26,9 @@ def store_upload(upload: UploadedFile) -> File:
     folder = own_folder(Folder.Kind.UPLOADS)
     stem = name.stem.lstrip(".").encode()[:200].decode(errors="ignore") or "photo"
     path = Path(folder.path, hashlib.sha256(content).hexdigest()[:16], stem + name.suffix)
-    if not path.exists() or not File.objects.filter(path=path).exists():
-        write_atomically(path, content)
+    known = File.objects.filter(path=path).exclude(status=File.Status.MISSING).exists()
+    if not (known and path.exists() and path.read_bytes() == content):
+        write_atomically(path, content, only_copy=True)
         note_files(folder, {str(path): (len(content), path.stat().st_mtime_ns)})
     file = File.objects.get(path=path)
     if file.status == File.Status.PENDING:

@@ -1,5 +1,8 @@
+import errno
 import io
+import os
 import zipfile
+from pathlib import Path
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
@@ -32,6 +35,31 @@ def test_uploads_of_one_name_do_not_overwrite_each_other(owner, library):
         assert upload(owner, "../IMG 1.png", colour).status_code == 204
     library.work()
     assert [file.name for file in File.objects.filter(status="ready")] == ["IMG 1.png"] * 2
+
+
+def test_uploading_a_photo_again_mends_its_damaged_copy(owner, library):
+    upload(owner, "a.png")
+    path = Path(File.objects.get().path)
+    whole = path.read_bytes()
+    path.write_bytes(b"")
+    library.work()
+    upload(owner, "a.png")
+    library.work()
+    assert (path.read_bytes(), File.objects.get().status) == (whole, "ready")
+
+
+def test_an_original_on_a_server_that_is_down_is_merely_not_available(owner, library, monkeypatch):
+    photo, stat = library.add({"a.png": picture("red")})["a.png"], os.stat
+
+    def failing(path, **options):
+        if str(path).startswith(str(library.folder)):
+            raise OSError(errno.EHOSTDOWN, "Host is down")
+        return stat(path, **options)
+
+    monkeypatch.setattr(os, "stat", failing)
+    assert owner.get(f"/library/previews/{photo.digest}.jpg").url == photo.thumbnail_url
+    assert owner.get(f"/library/originals/{photo.pk}/").status_code == 404
+    assert b"not available.txt" in b"".join(owner.post("/library/originals/", {"photo": photo.pk}))
 
 
 def test_an_upload_that_is_no_photo_or_too_large_is_refused_by_name(owner, settings):
