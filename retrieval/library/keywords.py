@@ -9,7 +9,7 @@ def words_of(text: str) -> list[str]:
     >>> words_of("Café_du-Nord 2019.JPG")
     ['cafe', 'du', 'nord', '2019', 'jpg']
     """
-    letters = unicodedata.normalize("NFKD", text.casefold())
+    letters = unicodedata.normalize("NFKD", text.casefold()).casefold()  # ™ becomes capitals.
     return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
 
 

@@ -35,7 +35,7 @@ def store() -> Store:
 
 
 def word_term(word: str) -> bytes:
-    return word.encode().lower()  # Capitals come of signs such as ™.
+    return word.casefold().encode()  # Release 0.1.0 stored signs such as ™ as capitals.
 
 
 def directory_term(path: str | Path) -> bytes:
