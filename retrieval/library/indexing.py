@@ -46,6 +46,7 @@ def begin(paths: Iterable[str | Path] = ()) -> None:
     """Queue a scan of these folders, or of all if none are given, and mend the index."""
     jobs.recover()
     with transaction.atomic():
+        jobs.retry_for_room()
         _failed_jobs().delete()
         plans = Job.objects.filter(state=Job.State.WAITING, priority__in=jobs.LIGHT)
         plans.update(attempts=0)  # Earlier runs that were killed are not held against this one.

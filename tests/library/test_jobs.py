@@ -96,6 +96,5 @@ def test_a_preview_that_found_no_room_is_kept_once_there_is_some(library, monkey
         full.setattr(pictures, "write_atomically", Mock(side_effect=ERRORS["disk"]))
         pictures.keep_previews.enqueue(photos=[photo.pk])
         library.work()
-    jobs.retry_for_room()
     library.index()
     assert pictures.kept_path(photo.digest).exists()

@@ -134,6 +134,8 @@ class Calibration:
 def fit(held_out: HeldOut) -> Calibration:
     """The calibration to ship."""
     labelled = np.flatnonzero((held_out.labels != UNKNOWN).any(axis=1))
+    if not len(labelled):
+        return Calibration.untested()
     examples = held_out.examples()[labelled]
     _, collection, sizes = np.unique(
         held_out.collection[labelled], return_inverse=True, return_counts=True
