@@ -12,7 +12,9 @@ from urllib.request import Request
 import pytest
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from kombu import Connection
+from playwright.sync_api import expect
 
+from tests.concepts.test_label_browser import drag, press, save
 from tests.library.collection import write, write_many
 from tests.product import Product, eventually
 from tests.site.outcomes import assert_whole, browser, searched
@@ -127,6 +129,20 @@ def test_a_running_site_refuses_what_it_cannot_keep_and_recovers(product, disk, 
         eventually(lambda: searched(server.url, token) == 2)
         eventually(lambda: product.evaluate("Job.objects.count()") == 0)
     assert_whole(product, 2)
+
+
+def test_a_painted_label_that_found_no_room_is_saved_by_reloading(product, disk, page):
+    with product.started() as server:
+        page.goto(server.link)
+        page.goto(f"{server.url}/admin/label/1/")
+        press(page, "n")
+        drag(page, 0, 9)
+        disk.fill()
+        save(page)
+        expect(page.get_by_role("heading", level=1)).to_have_text("The disk is full")
+        disk.make_room()
+        page.reload()
+    assert product.evaluate("list(Label.objects.get().patches)") == [1] * 10 + [0] * 90
 
 
 def test_the_embedded_broker_holds_a_message_until_there_is_room(disk, settings):
