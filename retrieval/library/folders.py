@@ -39,7 +39,8 @@ def add_folder(path: str | Path) -> Folder:
         _refuse_home(path)
         with transaction.atomic():
             folder, _ = Folder.objects.get_or_create(path=path)
-            within = Folder.objects.filter(below(path), kind=Folder.Kind.ORIGINALS)
+            # An offline one stays apart, or its files would pass for deleted.
+            within = Folder.objects.filter(below(path), kind=Folder.Kind.ORIGINALS, offline=False)
             inner = within.filter(pk__in=[f.pk for f in within if reaches(path, Path(f.path))])
             File.objects.filter(folder__in=inner).update(folder=folder)
             inner.delete()

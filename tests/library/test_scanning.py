@@ -120,6 +120,16 @@ def test_a_folder_that_is_empty_or_gone_is_offline(library, photo, tmp_path, mou
     assert not Folder.objects.get().offline
 
 
+def test_an_offline_folder_stays_searchable_when_the_one_around_it_is_added(library):
+    write(library.folder / "nas" / "a.jpg", 1)
+    library.index(library.folder / "nas")
+    (library.folder / "nas" / "a.jpg").unlink()
+    library.index(library.folder / "nas")
+    write(library.folder / "b.jpg", 2)
+    library.index(library.folder)
+    assert len(searchable()) == 2
+
+
 def test_a_linked_drive_that_is_gone_is_offline(library, photo, tmp_path):
     write(tmp_path / "drive" / "c.jpg", 3)
     (library.folder / "link").symlink_to(tmp_path / "drive")
