@@ -9,10 +9,11 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from retrieval.library import backbone, folders, indexing, jobs, scanning
+from retrieval.library import folders, indexing, jobs, scanning
 from retrieval.library.errors import LibraryError
 from retrieval.library.locations import locations
 from retrieval.library.models import File, Folder, Photo
+from retrieval.vision.backbone import Backbone
 from tests.library.collection import label, searchable, statuses, write
 from tests.vision.photos import exif
 
@@ -29,7 +30,7 @@ def photo(library):
 
 @pytest.fixture
 def no_extraction(photo, monkeypatch):
-    monkeypatch.setattr(backbone, "backbone", lambda: pytest.fail("it was extracted again"))
+    monkeypatch.setattr(Backbone, "extract", lambda *_: pytest.fail("it was extracted again"))
 
 
 def intact(photo, path):
