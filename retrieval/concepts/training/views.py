@@ -57,8 +57,8 @@ def _close_up(scene: Scene, random: Generator) -> Scene:
     shape = np.array(scene.mask.shape)
     zoom = np.exp(random.uniform(np.log(0.3), 0) + random.uniform(-0.15, 0.15, 2))
     size = np.minimum(shape * zoom, shape).astype(int)
-    top, left = (centre - size * random.uniform(0.2, 0.8, 2)).clip(0, shape - size).astype(int)
-    bottom, right = top + size[0], left + size[1]
+    corner = (centre - size * random.uniform(0.2, 0.8, 2)).clip(0, shape - size).astype(int)
+    top, left, bottom, right = np.concatenate([corner, corner + size]).tolist()
     image = scene.image.crop((left, top, right, bottom))
     return replace(scene, image=image, mask=scene.mask[top:bottom, left:right])
 
