@@ -1,5 +1,6 @@
 """The `tessera` command, which is also `manage.py`."""
 
+import gc
 import os
 import resource
 import sys
@@ -13,11 +14,13 @@ _OPEN_FILES = 8192
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "cbir_site.settings"
+    gc.set_threshold(100_000)  # At 700, collecting takes a tenth of a short command.
     _allow_more_open_files()
     try:
         django.setup()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
+    gc.freeze()  # What was imported stays, and need not be looked through again, even at the exit.
     try:
         if sys.argv[1:] in ([], ["--help"], ["-h"]):
             print(_overview())

@@ -29,7 +29,7 @@ def begin_repair() -> None:
     """Queue whatever makes the derived data whole again."""
     relist(photos := _wrongly_listed())
     catalogue.refresh(photos)
-    File.objects.filter(status=File.Status.READY, photo=None).update(status=File.Status.PENDING)
+    catching_up.orphans().update(status=File.Status.PENDING)
     thumbnails.mend(thumbnails.broken())
     indexing.begin()
 
@@ -48,7 +48,7 @@ def _database() -> Iterator[Problem]:
 
 
 def _records() -> Iterator[Problem]:
-    orphans = File.objects.filter(status=File.Status.READY, photo=None).count()
+    orphans = catching_up.orphans().count()
     yield from _counted("database", "Indexed files without a photo", orphans)
     yield from _counted("database", "Photos listed wrongly", len(_wrongly_listed()))
     for extractor in pipeline.extractors():

@@ -1,14 +1,17 @@
 """The index's own table: which photos are listed, and the facts that filters ask about."""
 
+from binascii import unhexlify
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 from filelock import FileLock
+from numpy.typing import ArrayLike, NDArray
 
 from retrieval.library import terms
 from retrieval.library.columns import Columns, Store, resized
+from retrieval.library.id_lists import among
 from retrieval.library.models import Photo
 from retrieval.library.pipeline import index_folder
 from retrieval.library.snapshots import once_per_snapshot
@@ -16,6 +19,7 @@ from retrieval.library.snapshots import once_per_snapshot
 UNLISTED = 0  # In the `origin` column, in place of the photo's own.
 UNDATED = 0  # In the `day` column, which otherwise holds `date.toordinal()`.
 _BATCH = 10_000
+_BEGINNING = "S8"  # Of a digest.
 
 
 def store() -> Store:
@@ -27,9 +31,10 @@ def open_catalogue() -> Columns:
     return store().open()
 
 
-def fingerprint(digest: str) -> int:
-    """Enough of a photo's digest to notice that its row describes another photo."""
-    return int(digest[:8], 16)
+def _fingerprints(digests: ArrayLike) -> NDArray[np.uint32]:
+    """Enough of each photo's digest to notice that its row describes another photo."""
+    digits = np.asarray(digests, _BEGINNING).tobytes()
+    return np.frombuffer(unhexlify(digits), ">u4").astype(np.uint32)
 
 
 @dataclass(frozen=True)
@@ -41,19 +46,19 @@ class Differences:
 def differences() -> Differences:
     columns = open_catalogue()
     present = columns.present.copy()  # Read first: rows that arrive later are not ours to judge.
-    rows = Photo.objects.values_list("pk", "digest", "listed").iterator(chunk_size=50_000)
-    photos = np.fromiter(
-        ((pk, fingerprint(digest), listed) for pk, digest, listed in rows),
-        [("id", np.int64), ("fingerprint", np.uint32), ("listed", bool)],
+    rows = Photo.objects.values_list("pk", "digest").iterator(chunk_size=50_000)
+    photos = np.fromiter(rows, [("id", np.int64), ("digest", _BEGINNING)])
+    unlisted = np.fromiter(
+        Photo.objects.filter(listed=False).values_list("pk", flat=True), np.int64
     )
     indexed = resized(present, int(photos["id"].max(initial=0)) + 1)[photos["id"]]
     outdated = photos["id"][~indexed].tolist()
     if columns.rows:
         known = photos[indexed]
-        same = columns["fingerprint"][known["id"]] == known["fingerprint"]
+        same = columns["fingerprint"][known["id"]] == _fingerprints(known["digest"])
         present[known["id"][same]] = False
         listed = columns["origin"][known["id"]] != UNLISTED
-        outdated += known["id"][~same | (listed != known["listed"])].tolist()
+        outdated += known["id"][~same | (listed == np.isin(known["id"], unlisted))].tolist()
     return Differences(outdated, np.flatnonzero(present).tolist())
 
 
@@ -68,7 +73,7 @@ def refresh(photo_ids: Iterable[int]) -> None:
 
 
 def _copy(ids: list[int]) -> None:
-    photos = Photo.objects.filter(pk__in=ids).order_by("pk")
+    photos = Photo.objects.filter(pk__in=among(ids)).order_by("pk")
     facts = ("pk", "digest", "listed", "origin", "taken", "width", "height")
     rows = list(photos.values_list(*facts))
     store().clear(list(set(ids) - {row[0] for row in rows}))
@@ -78,7 +83,7 @@ def _copy(ids: list[int]) -> None:
     store().write(
         found,
         {
-            "fingerprint": np.array([fingerprint(digest) for digest in digests], np.uint32),
+            "fingerprint": _fingerprints(digests),
             "origin": np.where(listed, origins, UNLISTED).astype(np.uint8),
             "day": np.array([_day(moment) for moment in taken], np.int32),
             "width": np.array(widths, np.uint32),

@@ -1,11 +1,15 @@
 """Making the index and the features whole again: after a crash, damage, a restore or an upgrade."""
 
+from functools import reduce
+from operator import or_
+
 import numpy as np
 from django.db.models import Exists, Min, OuterRef, QuerySet
 
 from retrieval.library import catalogue, pipeline, renewing, terms, thumbnails
 from retrieval.library.columns import Store
 from retrieval.library.extraction import enqueue_files
+from retrieval.library.id_lists import among
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import File, Job, Photo
 from retrieval.library.pipeline import Extractor
@@ -20,13 +24,14 @@ def catch_up(run: Run) -> None:
         store.damaged_blocks(repair=True)
     reconcile_catalogue()
     run.beat()
-    terms.catch_up(catalogue.open_catalogue().present)
+    terms.catch_up(catalogue.open_catalogue().rows)
     for table in pipeline.tables():
         ids = table.lacking()
         fill.enqueue_many(
             {"table": table.name, "photos": ids[start : start + _FILL_JOB]}
             for start in range(0, len(ids), _FILL_JOB)
         )
+    enqueue_files(orphans().filter(folder__offline=False).values_list("pk", flat=True))
     for extractor in pipeline.extractors():
         enqueue_files(files_lacking(extractor))
         renewing.begin(extractor)
@@ -46,7 +51,8 @@ def fill(run: Run, table: str, photos: list[int]) -> None:
 def switch_versions(run: Run) -> None:
     """Once everything current is complete, let it serve and drop what it replaces."""
     tables, extractors = pipeline.tables(), pipeline.extractors()
-    if any(map(files_lacking, extractors)) or any(table.lacking() for table in tables):
+    unread = reduce(or_, map(_lacking, extractors))
+    if unread.filter(folder__offline=False).exists() or any(table.lacking() for table in tables):
         return
     for contribution in pipeline.contributions.values():
         contribution.caught_up()
@@ -56,8 +62,8 @@ def switch_versions(run: Run) -> None:
     for extractor in extractors:
         replaced = extractor.stored.filter(photo=OuterRef("photo"))
         extractor.outdated.filter(Exists(replaced)).delete()
-        # Any still left in an offline folder count as not searched, until it is back.
-        _lacking(extractor).update(status=File.Status.PENDING)
+    # Any still left in an offline folder count as not searched, until it is back.
+    unread.update(status=File.Status.PENDING)
 
 
 def has_gaps() -> bool:
@@ -81,9 +87,15 @@ def stores() -> list[Store]:
     return [Store(path) for path in sorted(pipeline.index_folder().glob("[!.]*/[!.]*"))]
 
 
+def orphans() -> QuerySet[File]:
+    return File.objects.filter(status=File.Status.READY, photo=None)
+
+
 def _lacking(extractor: Extractor) -> QuerySet[File]:
-    seen = Exists(extractor.stored.filter(photo=OuterRef("photo")))
-    return File.objects.filter(~seen, status=File.Status.READY)
+    # Ordered, the two lists are merged, which is several times quicker than looking each file up.
+    unseen = File.objects.values_list("photo").difference(extractor.stored.values_list("photo"))
+    photos = among(photo for (photo,) in unseen.order_by("photo") if photo)
+    return File.objects.filter(photo__in=photos, status=File.Status.READY)
 
 
 def files_lacking(extractor: Extractor) -> list[int]:

@@ -112,8 +112,9 @@ class Store:
             editor.put(ids, fields)
 
     def clear(self, ids: ArrayLike) -> None:
-        ids = np.unique(np.asarray(ids, np.int64))
-        if len(ids := ids[ids < self.open().rows]):
+        ids = np.asarray(ids, np.int64)
+        if len(self.open().lacking(ids)) < len(ids):
+            ids = np.unique(ids[ids < self.open().rows])
             with self._editing() as editor:
                 editor.put(ids, {PRESENT: np.zeros(len(ids), bool)})
 

@@ -14,6 +14,7 @@ from retrieval.library.keywords import words_of
 from retrieval.library.models import Photo
 from retrieval.library.paths import below
 from retrieval.library.snapshots import once_per_snapshot
+from retrieval.library.wording import directory_term, present_files, word_term
 
 _MOST_WORDS = 20
 _MOST_IDS = 30_000  # With more, the database does better to look for itself.
@@ -23,14 +24,14 @@ def having_words(text: str, photos: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Those whose name, title or keywords have a word that begins with each word of the text."""
     if not (words := _words(text)):
         return np.zeros_like(photos)
-    lookup = terms.look_up([terms.word_term(word) for word in words], photos)
+    lookup = terms.look_up([word_term(word) for word in words], photos)
     return _completed(lookup, Photo.objects.filter(_containing(words)), "pk")
 
 
 def in_folder(folder: Path, photos: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Those with a file in the folder, at any depth."""
-    lookup = terms.look_up([terms.directory_term(folder)], photos)
-    return _completed(lookup, terms.present_files().filter(below(folder)), "photo")
+    lookup = terms.look_up([directory_term(folder)], photos)
+    return _completed(lookup, present_files().filter(below(folder)), "photo")
 
 
 def with_words(text: str, prefix: str = "") -> Q:

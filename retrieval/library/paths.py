@@ -5,13 +5,15 @@ import os
 import stat
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
 from django.db import models
 
-_ENCODING = sys.getfilesystemencoding()
+ENCODING = sys.getfilesystemencoding()
 
 
 class PathField(models.BinaryField):
@@ -20,10 +22,14 @@ class PathField(models.BinaryField):
     _pyi_private_get_type: str  # type: ignore[assignment]  # How django-stubs is told so.
 
     def from_db_value(self, value: bytes | None, *_: Any) -> str | None:
-        return None if value is None else str(value, _ENCODING, "surrogateescape")
+        return None if value is None else str(value, ENCODING, "surrogateescape")
 
     def get_prep_value(self, value: str | Path | None) -> bytes | None:
         return None if value is None else os.fsencode(value)
+
+
+# A file's path as bytes. Django's conversion of each row takes as long as reading it.
+RAW_PATH = models.ExpressionWrapper(models.F("path"), models.BinaryField())
 
 
 def below(folder: str | Path, field: str = "path") -> models.Q:
@@ -43,6 +49,17 @@ def open_regular(path: str) -> BufferedReader:
     if not stat.S_ISREG(Path(path).stat().st_mode):
         raise OSError(errno.EINVAL, "Not a regular file", path)
     return Path(path).open("rb")
+
+
+@contextmanager
+def entries_of(folder: str | Path) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """As `os.scandir`, but an entry has no path, which its `stat` would follow from the top."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        with os.scandir(descriptor) as entries:
+            yield entries
+    finally:
+        os.close(descriptor)
 
 
 def write_atomically(path: Path, content: bytes, *, only_copy: bool = False) -> None:

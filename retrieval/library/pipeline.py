@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
 from retrieval.library.columns import Columns, Store
+from retrieval.library.id_lists import among
 from retrieval.library.models import Feature
 
 if TYPE_CHECKING:
@@ -79,8 +81,9 @@ class Table:
 
     def lacking(self) -> list[int]:
         """The photos that have the features for a row, but no row."""
-        ids = sorted(self.source.stored.values_list("photo", flat=True))
-        return self.store.open().lacking(ids).tolist()
+        present = self.store.open().present
+        absent = Q(photo__in=among(np.flatnonzero(~present).tolist())) | Q(photo__gte=len(present))
+        return sorted(self.source.stored.filter(absent).values_list("photo", flat=True))
 
 
 @dataclass(frozen=True)

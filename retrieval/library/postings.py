@@ -5,17 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import chain
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 ROWS = 2**15
-
-
-def stamp(terms: Iterable[bytes]) -> int:
-    """Changes when a row's terms do. Never 0, which stands for no row."""
-    return crc32(b"\0".join(sorted(terms))) or 1
 
 
 @dataclass(frozen=True)
@@ -26,7 +20,6 @@ class Postings:
     [0, 5]
     """
 
-    stamps: NDArray[np.uint32]  # By row.
     text: NDArray[np.uint8]  # The terms, end to end.
     text_starts: NDArray[np.uint32]
     rows: NDArray[np.uint16]  # Those of each term in turn.
@@ -34,15 +27,13 @@ class Postings:
 
     @classmethod
     def of(cls, terms_by_row: Mapping[int, Iterable[bytes]]) -> "Postings":
-        stamps, rows_by_term = np.zeros(ROWS, np.uint32), defaultdict(list)
+        rows_by_term = defaultdict(list)
         for row, terms in terms_by_row.items():
-            stamps[row] = stamp(terms)
             for term in terms:
                 rows_by_term[term].append(row)
         vocabulary = sorted(rows_by_term)
         rows = [rows_by_term[term] for term in vocabulary]
         return cls(
-            stamps,
             np.frombuffer(b"".join(vocabulary), np.uint8),
             np.cumsum([0, *map(len, vocabulary)], dtype=np.uint32),
             np.fromiter(chain.from_iterable(rows), np.uint16),

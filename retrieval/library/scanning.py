@@ -16,7 +16,7 @@ from retrieval.library import catalogue
 from retrieval.library.extraction import enqueue_files, relist
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import File, Folder, Job
-from retrieval.library.paths import legible
+from retrieval.library.paths import ENCODING, RAW_PATH, legible
 from retrieval.library.walking import Listing, walk
 from retrieval.vision.formats import VIDEO_SUFFIXES
 
@@ -39,16 +39,13 @@ def scan(run: Run, folder: int) -> None:
 
 def _scan(root: Folder, run: Run) -> None:
     # Read before the walk, so that an upload which arrives during it does not pass for gone.
-    files = root.files.exclude(status=File.Status.MISSING).values_list(
-        "path", "size", "modified_ns"
-    )
-    known = {row[0]: row[1:] for row in files}
+    files = root.files.exclude(status=File.Status.MISSING)
+    known = list(files.values_list(RAW_PATH, "size", "modified_ns"))
     others = Folder.objects.exclude(pk=root.pk).values_list("path", flat=True)
     avoid = [*others, str(settings.HOME)] if root.kind == Folder.Kind.ORIGINALS else []
     listing = walk(root.path, avoid, run.beat)
 
-    new = {path: state for path, state in listing.files.items() if known.get(path) != state}
-    absent = known.keys() - listing.files.keys()
+    new, absent = _compare(listing, known)
     # An unmounted drive looks like an empty folder, and must not cost its photos.
     offline = bool(absent) and not listing.files
     away = _drives_away(root, listing, absent)
@@ -70,6 +67,20 @@ def _scan(root: Folder, run: Run) -> None:
         scanned_at=timezone.now(),
         next_scan_at=timezone.now() + (min(SETTLING, interval) if copying else interval),
     )
+
+
+def _compare(
+    listing: Listing, known: Iterable[tuple[bytes, int, int]]
+) -> tuple[dict[str, tuple[int, int]], list[str]]:
+    """The files that are new or changed, and the paths of those that are gone."""
+    new, absent = dict(listing.files), []
+    for raw, size, modified_ns in known:
+        path = raw.decode(ENCODING, "surrogateescape")
+        if (state := new.pop(path, None)) is None:
+            absent.append(path)
+        elif state != (size, modified_ns):
+            new[path] = state
+    return new, absent
 
 
 def _drives_away(root: Folder, listing: Listing, absent: Collection[str]) -> set[str]:

@@ -6,7 +6,6 @@ lacking, the index says that it does not know, and the database has to be asked.
 """
 
 import io
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,37 +13,30 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-from django.db.models import QuerySet
 from filelock import FileLock
 from numpy.typing import NDArray
 
 from retrieval.library.columns import Columns, Store
-from retrieval.library.id_lists import among
-from retrieval.library.models import File, Photo
 from retrieval.library.paths import write_atomically
 from retrieval.library.pipeline import index_folder
-from retrieval.library.postings import ROWS, Postings, stamp
+from retrieval.library.postings import ROWS, Postings
+from retrieval.library.wording import Wording
 
 _MOST_UNSORTED = 1_000  # In a segment. The database looks through as many in a millisecond.
-_NO_POSTINGS = Postings.of({})
-_loaded: dict[Path, tuple[tuple[int, ...], Postings]] = {}
+
+
+@dataclass(frozen=True)
+class _Segment:
+    stamps: NDArray[np.uint32]  # By row, as they were when the postings were made.
+    postings: Postings
+
+
+_NO_SEGMENT = _Segment(np.zeros(ROWS, np.uint32), Postings.of({}))
+_loaded: dict[Path, tuple[tuple[int, ...], _Segment]] = {}
 
 
 def store() -> Store:
     return Store(index_folder() / "terms" / "1")
-
-
-def word_term(word: str) -> bytes:
-    return word.casefold().encode()  # Release 0.1.0 stored signs such as ™ as capitals.
-
-
-def directory_term(path: str | Path) -> bytes:
-    """Between separators, so that it begins the terms of just the directories inside it."""
-    return os.fsencode(os.fspath(path).rstrip(os.sep) + os.sep)
-
-
-def present_files() -> QuerySet[File]:
-    return File.objects.filter(photo__isnull=False).exclude(status=File.Status.MISSING)
 
 
 @dataclass(frozen=True)
@@ -71,9 +63,9 @@ def refresh(photo_ids: Sequence[int]) -> None:
     _sort({photo // ROWS for photo in photo_ids}, _MOST_UNSORTED)
 
 
-def catch_up(photos: NDArray[np.bool_]) -> None:
-    """Leave none of these photos unknown, or wrong because a crash came before `refresh`."""
-    _stamp(np.flatnonzero(photos).tolist())
+def catch_up(rows: int) -> None:
+    """Leave no photo of these rows unknown, or wrong because a crash came before `refresh`."""
+    _stamp(range(rows))
     _sort(None, 0)
 
 
@@ -93,10 +85,9 @@ def _stamp(photo_ids: Sequence[int]) -> None:
     for start in range(0, len(photo_ids), ROWS):
         # Held while reading too, or a slower process could overwrite newer stamps with older ones.
         with _lock():
-            terms = _terms_of(batch := photo_ids[start : start + ROWS])
-            store().clear(list(set(batch) - set(terms)))
-            ids = np.fromiter(terms, np.int64)
-            stamps = np.fromiter(map(stamp, terms.values()), np.uint32)
+            wording = Wording.read(batch := photo_ids[start : start + ROWS])
+            ids, stamps = wording.photos, wording.stamps()
+            store().clear(np.setdiff1d(batch, ids, assume_unique=True))
             columns = store().open()
             if len(columns.lacking(ids)) or (len(ids) and (columns["stamp"][ids] != stamps).any()):
                 store().write(ids, {"stamp": stamps})
@@ -107,20 +98,11 @@ def _sort(segments: Iterable[int] | None, tolerated: int) -> None:
     for segment, _, current in _segments(columns, segments):
         first = segment * ROWS
         if np.count_nonzero(columns.present[first : first + ROWS] & ~current) > tolerated:
-            terms = _terms_of(range(first, first + ROWS))
-            postings = Postings.of({photo - first: each for photo, each in terms.items()})
-            np.savez(content := io.BytesIO(), **vars(postings))
+            wording, stamps = Wording.read(range(first, first + ROWS)), np.zeros(ROWS, np.uint32)
+            stamps[wording.photos - first] = wording.stamps()
+            postings = Postings.of({photo - first: each for photo, each in wording.terms().items()})
+            np.savez(content := io.BytesIO(), stamps=stamps, **vars(postings))
             write_atomically(_path(columns, segment), content.getvalue())
-
-
-def _terms_of(photo_ids: Sequence[int]) -> dict[int, set[bytes]]:
-    ids = among(photo_ids)
-    photos = Photo.objects.filter(pk__in=ids).order_by("pk").values_list("pk", "words")
-    terms = {photo: set(word_term(words).split()) for photo, words in photos}
-    for photo, path in present_files().filter(photo__in=ids).values_list("photo", "path"):
-        if photo in terms:
-            terms[photo].add(directory_term(path.rpartition(os.sep)[0]))
-    return terms
 
 
 def _segments(
@@ -131,23 +113,24 @@ def _segments(
         return
     stamps = columns["stamp"]
     for segment in range(-(-columns.rows // ROWS)) if numbers is None else numbers:
-        ids, postings = slice(segment * ROWS, (segment + 1) * ROWS), _load(_path(columns, segment))
-        same = stamps[ids] == postings.stamps[: len(stamps[ids])]
-        yield segment, postings, columns.present[ids] & same
+        ids, stored = slice(segment * ROWS, (segment + 1) * ROWS), _load(_path(columns, segment))
+        same = stamps[ids] == stored.stamps[: len(stamps[ids])]
+        yield segment, stored.postings, columns.present[ids] & same
 
 
 def _path(columns: Columns, segment: int) -> Path:
     return columns.folder / f"postings-{segment}.npz"
 
 
-def _load(path: Path) -> Postings:
+def _load(path: Path) -> _Segment:
     """A file that is absent or fails its checksums knows no photo."""
     try:
         status = path.stat()
         version = (status.st_ino, status.st_size, status.st_mtime_ns)
         if path not in _loaded or _loaded[path][0] != version:
             with path.open("rb") as file, np.load(file) as arrays:
-                _loaded[path] = version, Postings(**arrays)
-    except (OSError, EOFError, ValueError, TypeError, BadZipFile):
-        return _NO_POSTINGS
+                postings = Postings(**{name: arrays[name] for name in arrays if name != "stamps"})
+                _loaded[path] = version, _Segment(arrays["stamps"], postings)
+    except (OSError, EOFError, KeyError, ValueError, TypeError, BadZipFile):
+        return _NO_SEGMENT
     return _loaded[path][1]

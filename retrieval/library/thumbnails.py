@@ -1,30 +1,31 @@
 """Finding the thumbnails that are lost or damaged, and making them again."""
 
-import os
-from pathlib import Path
-
 from django.conf import settings
 
 from retrieval.library import pictures
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import File, Job, Photo
+from retrieval.library.paths import entries_of
 
 _BATCH = 64
 
 
 def broken(changed_since: float = 0) -> list[str]:
     """Digests of the photos that have a file to make one from. Older thumbnails are trusted."""
-    readable = File.objects.filter(status=File.Status.READY, folder__offline=False)
-    photos = Photo.objects.filter(pk__in=readable.values("photo"))
-    wanted = set(photos.values_list("digest", flat=True))
+    photos = Photo.objects.exclude(origin=Photo.Origin.RECORD).values_list("digest", flat=True)
+    suspects = set(photos)
     for shelf in (settings.HOME / "thumbnails").glob("??"):
-        with os.scandir(shelf) as entries:
+        with entries_of(shelf) as entries:
             for entry in entries:
-                if (digest := entry.name.removesuffix(".jpg")) in wanted and (
-                    entry.stat().st_ctime < changed_since or pictures.read_if_whole(Path(entry))
+                if (digest := entry.name.removesuffix(".jpg")) in suspects and (
+                    entry.stat().st_ctime < changed_since
+                    or pictures.read_if_whole(shelf / entry.name)
                 ):
-                    wanted.remove(digest)
-    return sorted(wanted)
+                    suspects.remove(digest)
+    if not suspects:
+        return []
+    readable = File.objects.filter(status=File.Status.READY, folder__offline=False)
+    return sorted(suspects.intersection(photos.filter(pk__in=readable.values("photo"))))
 
 
 def mend_recent() -> None:

@@ -1,14 +1,16 @@
 """Listing the photos and videos in a tree of folders."""
 
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from retrieval.library.paths import entries_of
 from retrieval.vision.formats import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 
-_SUFFIXES = tuple({*PHOTO_SUFFIXES, *VIDEO_SUFFIXES})
+_SUFFIXES = (".jpg", *PHOTO_SUFFIXES, *VIDEO_SUFFIXES)  # The commonest is tried first.
 _SKIPPED = {
     *("@eaDir", "#recycle", "#snapshot", "@Recycle", "@Recently-Snapshot"),  # Synology, QNAP
     *("$RECYCLE.BIN", "System Volume Information", "__MACOSX", "lost+found"),
@@ -46,6 +48,7 @@ class _Walker:
     root: Path
     avoid: set[str]
     beat: Callable[[], None]
+    next_beat: float = 0
     listing: Listing = field(default_factory=Listing)
     links: deque[str] = field(default_factory=deque)
     visited: set[str] = field(default_factory=set)  # Real paths: some mounts make up their inodes.
@@ -54,7 +57,9 @@ class _Walker:
         folders: list[tuple[str, str, int | None]] = [(top, real_top, None)]
         links: list[str] = []
         while folders:
-            self.beat()
+            if (now := time.monotonic()) > self.next_beat:  # A beat starts a thread.
+                self.beat()
+                self.next_beat = now + 1
             folder, real, parent_device = folders.pop()
             if real in self.visited or real in self.avoid:
                 continue
@@ -63,30 +68,32 @@ class _Walker:
                 device = Path(folder).stat().st_dev
                 if parent_device not in (None, device):
                     self.listing.mounts.add(folder)
-                for entry in self._read(folder, real, links):
-                    folders.append((entry.path, os.path.join(real, entry.name), device))  # noqa: PTH118
+                for name in self._read(folder, real, links):
+                    folders.append((os.path.join(folder, name), os.path.join(real, name), device))  # noqa: PTH118
             except OSError as error:
                 self._note(folder, error)
         self.links.extend(sorted(links))  # So that the same link wins in every scan.
 
-    def _read(self, folder: str, real: str, links: list[str]) -> list[os.DirEntry[str]]:
-        """List a folder's files, set its links aside, and return its folders."""
+    def _read(self, folder: str, real: str, links: list[str]) -> list[str]:
+        """List a folder's files, set its links aside, and return the names of its folders."""
         inner, files, linked = [], self.listing.files, folder != real
-        with os.scandir(folder) as entries:
+        stem = folder.rstrip(os.sep) + os.sep
+        with entries_of(folder) as entries:
             for entry in entries:
                 name = entry.name
                 try:
                     if _is_skipped(name) or (linked and f"{real}/{name}" in self.visited):
                         continue
-                    if entry.is_symlink():
-                        links.append(entry.path)
+                    if entry.is_file(follow_symlinks=False):
+                        if name.lower().endswith(_SUFFIXES):
+                            status = entry.stat()
+                            files[stem + name] = (status.st_size, status.st_mtime_ns)
+                    elif entry.is_symlink():
+                        links.append(stem + name)
                     elif entry.is_dir():
-                        inner.append(entry)
-                    elif name.lower().endswith(_SUFFIXES) and entry.is_file():
-                        status = entry.stat()
-                        files[entry.path] = (status.st_size, status.st_mtime_ns)
+                        inner.append(name)
                 except OSError as error:
-                    self._note(entry.path, error)
+                    self._note(stem + name, error)
         return inner
 
     def follow(self, link: str) -> None:

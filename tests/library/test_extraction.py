@@ -146,3 +146,10 @@ def test_an_upload_stays_in_the_home_whatever_its_name(library, owner, settings)
     owner.post(reverse("library:upload"), {"photos": upload})
     library.work()
     assert File.objects.get(status="ready").path.startswith(f"{settings.HOME}/uploads/")
+
+
+def test_indexed_files_that_lost_their_photos_are_read_again(library):
+    library.index(write_many(library.folder, 2))
+    File.objects.update(photo=None)
+    library.index()
+    assert not File.objects.filter(photo=None).exists()

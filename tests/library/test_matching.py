@@ -9,7 +9,7 @@ from retrieval.library import catalogue, catching_up, folders, terms
 from retrieval.library.filters import Filters, scope
 from retrieval.library.keywords import searchable
 from retrieval.library.matching import with_words
-from retrieval.library.models import Folder, Photo
+from retrieval.library.models import File, Folder, Photo
 from retrieval.library.postings import ROWS, Postings
 from tests.library.collection import write
 
@@ -94,6 +94,15 @@ def test_a_change_that_a_crash_kept_from_the_index_is_caught_up(worded):
     Photo.objects.filter(pk=2).update(words=searchable("walrus"))
     worded()
     assert found(keyword="walrus") == {2}
+
+
+def test_a_move_that_a_crash_kept_from_the_index_is_caught_up(library):
+    old = write(library.folder / "a" / "1.jpg", 1)
+    library.index()
+    File.objects.update(path=library.folder / "b" / "1.jpg")
+    catching_up.catch_up.enqueue()
+    library.work()
+    assert (len(found(folder=old.parent)), len(found(folder=library.folder / "b"))) == (0, 1)
 
 
 def test_the_index_of_the_first_release_answers_rightly_and_catches_up(worded):

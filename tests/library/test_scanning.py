@@ -170,7 +170,7 @@ def test_results_name_the_copy_that_is_online(library, photo, no_extraction, tmp
 
 
 def test_an_unreadable_folder_is_reported_and_keeps_its_photos(library, photo, monkeypatch):
-    refuse(monkeypatch, os, "scandir", library.folder / "trip")
+    refuse(monkeypatch, os, "open", library.folder / "trip")
     library.index()
     assert Folder.objects.get().problem == f"{library.folder}/trip: Permission denied."
     assert photo.pk in searchable()
