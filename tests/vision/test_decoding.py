@@ -62,10 +62,14 @@ def test_every_orientation_comes_out_upright(kind, orientation):
     assert not picture.image.getexif()
 
 
-@pytest.mark.parametrize(("mode", "kind"), [("CMYK", "JPEG"), ("CMYK", "TIFF"), ("P", "PNG")])
-def test_other_modes_give_the_same_colours(mode, kind):
-    image = scene().quantize() if mode == "P" else scene().convert(mode)
-    assert difference(read(saved(image, kind)), scene()) < 4
+@pytest.mark.parametrize("kind", ["JPEG", "TIFF"])
+def test_cmyk_gives_the_same_colours(kind):
+    assert difference(read(saved(scene().convert("CMYK"), kind)), scene()) < 4
+
+
+def test_a_palette_gives_exactly_its_colours():
+    image = scene().quantize()
+    assert difference(read(saved(image, "PNG")), image) == 0
 
 
 def test_16_bit_colour_is_the_same_photo():
