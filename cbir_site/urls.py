@@ -8,6 +8,7 @@ from cbir_site.api import root as api
 from cbir_site.health import health
 from cbir_site.passwords import SignInView
 
+handler404 = api.not_found
 urlpatterns = [
     path("", include("retrieval.concepts.urls")),
     path("", include("retrieval.similarity.urls")),

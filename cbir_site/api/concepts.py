@@ -6,7 +6,7 @@ from ninja import Router, Schema, Status
 from pydantic import BaseModel
 
 from cbir_site.api.auth import EVERY_ROLE, VIEWERS
-from cbir_site.api.parameters import PageForm, Window, checked, documented, from_query
+from cbir_site.api.parameters import PageForm, Window, checked, documented, from_query, plain_list
 from cbir_site.api.shapes import FilePath, Id, Page, Pair, Searched, answers
 from retrieval.concepts import search
 from retrieval.concepts.layout_search import LayoutForm, run_layout
@@ -140,7 +140,7 @@ def layout(request: HttpRequest) -> dict[str, Any]:
 )
 def concepts(request: HttpRequest) -> dict[str, Any]:
     """Every concept, and whether it has a detector."""
-    return Window.of(request).page(Concept.objects.all())
+    return plain_list(request, Concept.objects.all())
 
 
 @router.post("/concepts", response=answers(KnownConcept, 201))
@@ -158,4 +158,5 @@ def teach(request: HttpRequest, body: Lesson) -> Status[Job]:
 
 @router.get("/jobs/{id}", response=answers(Work))
 def job(request: HttpRequest, id: Id) -> Job:
+    """How far a background job is, and then its result or error."""
     return get_object_or_404(Job, pk=id)

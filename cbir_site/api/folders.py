@@ -9,7 +9,7 @@ from ninja import Router, Schema, Status
 from pydantic import create_model
 
 from cbir_site.api.auth import VIEWERS
-from cbir_site.api.parameters import PageForm, Window, documented
+from cbir_site.api.parameters import PageForm, documented, plain_list
 from cbir_site.api.shapes import FilePath, Id, Page, answers
 from retrieval.library import indexing
 from retrieval.library.folder_forms import FolderForm
@@ -45,7 +45,8 @@ Progress = create_model("Progress", **_AS_THEY_ARE, seconds_left=(float | None, 
     openapi_extra=documented(PageForm),
 )
 def folders(request: HttpRequest) -> dict[str, Any]:
-    return Window.of(request).page(Folder.objects.order_by("pk"))
+    """Every folder, and whether it is offline."""
+    return plain_list(request, Folder.objects.order_by("pk"))
 
 
 @router.post("/folders", response=answers(KnownFolder, 202))

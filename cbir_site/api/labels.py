@@ -8,7 +8,7 @@ from ninja import Field, Router, Schema
 from pydantic import BaseModel
 
 from cbir_site.api.auth import EVERY_ROLE, LABELLERS
-from cbir_site.api.parameters import PageForm, Window, checked, documented
+from cbir_site.api.parameters import PageForm, checked, documented, plain_list
 from cbir_site.api.shapes import Id, Name, Page, answers
 from retrieval.concepts.labelling import saving
 from retrieval.concepts.labelling.forms import LabelForm, patches_text
@@ -54,8 +54,9 @@ def _described(labels: list[Label]) -> list[dict[str, Any]]:
     openapi_extra=documented(PageForm),
 )
 def labels(request: HttpRequest, id: Id) -> dict[str, Any]:
+    """A photo's labels, each with its version."""
     found = get_object_or_404(Photo, pk=id).labels.select_related("concept", "author")
-    return Window.of(request).page(found.order_by("concept"), _described)
+    return plain_list(request, found.order_by("concept"), _described)
 
 
 @router.put("/photos/{id}/labels/{concept}", auth=LABELLERS, response=answers(KnownLabel))

@@ -17,7 +17,6 @@ AnyForm = TypeVar("AnyForm", bound=forms.BaseForm)
 DEFAULT_LIMIT = 100
 MOST_PER_PAGE = 1000
 
-_OTHER_NAMES = {"p": "rate_p"}  # Its twin cannot be `q`, which is the query text.
 _EXAMPLES = {
     "q": {"examples": ["sky 20-40"]},
     "where": {"examples": ["no people"]},
@@ -55,13 +54,29 @@ def blaming(field: str) -> Iterator[None]:
 
 def from_query(request: HttpRequest, form_class: type[AnyForm]) -> AnyForm:
     """A parameter that the form lacks is refused: ignoring a typo would give a wrong answer."""
-    data = QueryDict(mutable=True)
+    data, known = QueryDict(mutable=True), form_class().fields | PageForm.base_fields
     for name, values in request.GET.lists():
-        data.setlist(_OTHER_NAMES.get(name, name.replace("-", "_")), values)
-    form = form_class(data)
-    if unknown := data.keys() - form.fields.keys() - PageForm.base_fields.keys():
-        raise ValidationError(dict.fromkeys(sorted(unknown), "There is no such parameter."))
-    return checked(form)
+        spellings = (name.replace("-", "_"), f"rate_{name}")
+        if (field := next((each for each in spellings if each in known), None)) is None:
+            raise ValidationError({name: "There is no such parameter."})
+        if (field in data or len(values) > 1) and not _repeats(known[field]):
+            hint = " A detector’s q is rate_q." if field == "q" else ""
+            raise ValidationError({field: f"Give it once.{hint}"})
+        data.setlist(field, values)
+    return checked(form_class(data))
+
+
+def _repeats(field: forms.Field) -> bool:
+    return isinstance(field.widget, forms.MultipleHiddenInput)
+
+
+def demand_one_file(request: HttpRequest) -> None:
+    """Ninja would take the last of several files, and pass over the body's other fields."""
+    if len(request.FILES.getlist("file")) > 1:
+        raise ValidationError({"file": "Send one file in each request."})
+    if others := {*request.POST, *request.FILES} - {"file"}:
+        reason = "The body holds only the file; parameters go in the address."
+        raise ValidationError(dict.fromkeys(sorted(others), reason))
 
 
 @dataclass(frozen=True)
@@ -94,6 +109,16 @@ class Window:
         return self.linked({"count": count, "results": describe(shown)})
 
 
+def plain_list(
+    request: HttpRequest,
+    items: QuerySet[Any] | Sequence[Any],
+    describe: Callable[[list[Any]], list[Any]] = list,
+) -> dict[str, Any]:
+    """A page of a list that has no parameters of its own."""
+    from_query(request, PageForm)
+    return Window.of(request).page(items, describe)
+
+
 def documented(*form_classes: type[forms.Form]) -> dict[str, Any]:
     """The forms' fields as OpenAPI parameters, for a route's `openapi_extra`."""
     fields = {name: field for each in form_classes for name, field in each().fields.items()}
@@ -120,5 +145,4 @@ def _schema(field: forms.Field) -> dict[str, Any]:
             schema[keyword] = bound
     if choices := [str(value) for value, _ in getattr(field, "choices", ()) if value]:
         schema["enum"] = choices
-    repeated = isinstance(field.widget, forms.MultipleHiddenInput)
-    return {"type": "array", "items": schema} if repeated else schema
+    return {"type": "array", "items": schema} if _repeats(field) else schema

@@ -10,7 +10,14 @@ from ninja import Router, Status, UploadedFile
 from pydantic import BaseModel
 
 from cbir_site.api.auth import EVERY_ROLE, VIEWERS
-from cbir_site.api.parameters import PageForm, Window, blaming, documented, from_query
+from cbir_site.api.parameters import (
+    PageForm,
+    Window,
+    blaming,
+    demand_one_file,
+    documented,
+    from_query,
+)
 from cbir_site.api.shapes import FilePath, Id, Page, answers
 from cbir_site.inventory import describe_files
 from retrieval.concepts.detectors import grids
@@ -74,12 +81,14 @@ def photos(request: HttpRequest) -> dict[str, Any]:
 @router.post("/photos", response=answers(Entry, 202))
 def upload(request: HttpRequest, file: Uploaded[UploadedFile]) -> Status[dict[str, Any]]:
     """Add a photo. It is `pending` until a worker has indexed it."""
+    demand_one_file(request)
     with blaming("file"):
         return Status(202, describe_files([store_upload(file)])[0])
 
 
 @router.get("/photos/{id}", auth=VIEWERS, response=answers(Details))
 def photo(request: HttpRequest, id: Id) -> dict[str, Any]:
+    """A photo's paths, metadata and detected coverage."""
     found = get_object_or_404(Photo, pk=id)
     files = found.files.exclude(status=File.Status.MISSING).order_by("pk")
     return vars(found) | {

@@ -9,6 +9,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import NON_FIELD_ERRORS, SuspiciousOperation, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
+from django.views.defaults import page_not_found
 from ninja import NinjaAPI, errors
 
 from cbir_site.api import auth, concepts, folders, labels, photos, similarity, studies
@@ -59,10 +60,18 @@ def _answer(request: HttpRequest, error: Any) -> HttpResponse:
         case Http404():
             return _problem(404, str(error))
         case ConflictError():
-            return _problem(409, str(error))
+            remedy = f"The label is at version {error.current.version}. Send that to replace it."
+            return _problem(409, str(error), {"version": [remedy]})
         case LibraryError():
             return _problem(422, str(error))
     return _problem(400, str(error))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """The site's 404, which under /api/ is an error like the API's others."""
+    if request.path.startswith("/api/"):
+        return _problem(404, "There is no such route. /api/v1/docs lists them.")
+    return page_not_found(request, exception)
 
 
 def _answer_if_full(request: HttpRequest, error: Any) -> HttpResponse:

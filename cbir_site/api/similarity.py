@@ -7,7 +7,15 @@ from ninja import Body, File, Router, Status, UploadedFile
 from pydantic import BaseModel
 
 from cbir_site.api.auth import VIEWERS
-from cbir_site.api.parameters import PageForm, Window, blaming, documented, from_query
+from cbir_site.api.parameters import (
+    PageForm,
+    Window,
+    blaming,
+    demand_one_file,
+    documented,
+    from_query,
+    plain_list,
+)
 from cbir_site.api.shapes import FilePath, Id, Name, Page, Searched, answers
 from retrieval.library.models import Photo
 from retrieval.similarity import examples, finding
@@ -61,6 +69,7 @@ def similar_to_photo(request: HttpRequest, id: Id) -> dict[str, Any]:
 @router.post("/similar", response=answers(Neighbours), **_SEARCH)
 def similar_to_upload(request: HttpRequest, file: File[UploadedFile]) -> dict[str, Any]:
     """The nearest photos to an uploaded picture, which is not kept."""
+    demand_one_file(request)
     form = from_query(request, SimilarityForm)
     with blaming("file"):
         example = examples.of_upload(file, form.cleaned_data["crop"])
@@ -74,8 +83,9 @@ def similar_to_upload(request: HttpRequest, file: File[UploadedFile]) -> dict[st
     openapi_extra=documented(PageForm),
 )
 def measures(request: HttpRequest) -> dict[str, Any]:
+    """The built-in measures, then the saved ones."""
     known = {**BUILT_IN, **{saved.name: saved.measure for saved in SavedMeasure.objects.all()}}
-    return Window.of(request).page([{"name": name, **known[name].to_json()} for name in known])
+    return plain_list(request, [{"name": name, **known[name].to_json()} for name in known])
 
 
 @router.put("/measures/{name}", response=answers(NamedMeasure))
@@ -90,5 +100,6 @@ def put_measure(request: HttpRequest, name: Name, body: Body[Definition]) -> dic
 
 @router.delete("/measures/{name}", response=answers(None, 204))
 def delete_measure(request: HttpRequest, name: Name) -> Status[None]:
+    """Delete a saved measure."""
     get_object_or_404(SavedMeasure, name=name).delete()
     return Status(204, None)

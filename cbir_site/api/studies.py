@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Router, Schema
 
-from cbir_site.api.parameters import PageForm, Window, documented
+from cbir_site.api.parameters import PageForm, documented, plain_list
 from cbir_site.api.shapes import Id, Page, answers
 from evaluation.models import Study
 from evaluation.report import tables
@@ -25,7 +25,8 @@ class KnownStudy(Schema):
 
 @router.get("/studies", response=answers(Page[KnownStudy]), openapi_extra=documented(PageForm))
 def studies(request: HttpRequest) -> dict[str, Any]:
-    return Window.of(request).page(Study.objects.order_by("pk"))
+    """Every study, with its state."""
+    return plain_list(request, Study.objects.order_by("pk"))
 
 
 @router.get("/studies/{id}/results", response=answers(dict[str, list[dict[str, Any]]]))

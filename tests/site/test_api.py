@@ -55,6 +55,9 @@ def test_the_schema_and_its_page_need_a_token_or_a_session(api, owner):
         ("query?q=sky&min-recall=2", "min_recall"),
         ("query?q=sky&gaol=recall", "gaol"),
         ("query?q=sky&limit=0", "limit"),
+        ("query?q=sky&q=water", "q"),
+        ("query?q=sky&p=0.9&rate_p=0.8", "rate_p"),
+        ("concepts?page=2", "page"),
         ("predict?low=30&up=10&p=0.9&rate_q=0.9", "up"),
         ("photos/1/similar?measure=none", "measure"),
         ("photos/99999999999999999999999", "id"),
@@ -63,6 +66,28 @@ def test_the_schema_and_its_page_need_a_token_or_a_session(api, owner):
 def test_an_error_names_its_field(api, url, field):
     response = api.get(f"/api/v1/{url}")
     assert (response.status_code, list(response.json()["fields"])) == (422, [field])
+
+
+def test_a_prediction_takes_p_and_q_by_the_commands_names(api):
+    assert api.get("/api/v1/predict?low=10&up=30&p=0.9&q=0.9").json()["system_query"] == [18, 34]
+
+
+def test_marked_photos_and_painted_concepts_may_be_several(api, library):
+    first, second, third = (photo.pk for photo in library.add_demo(3))
+    paint = [f"{concept}:{'1' * 100}" for concept in ("sky", "water")]
+    assert api.get("/api/v1/layout", {"paint": paint}).status_code == 200
+    assert api.get(f"/api/v1/photos/{first}/similar", {"like": [second, third]}).status_code == 200
+
+
+def test_no_part_of_an_upload_is_passed_over(api):
+    assert "file" in api.post("/api/v1/photos", {"file": [jpeg(0), jpeg(1)]}).json()["fields"]
+    assert "k" in api.post("/api/v1/similar", {"file": jpeg(0), "k": 1}).json()["fields"]
+
+
+def test_an_unknown_route_answers_in_json_and_an_unknown_page_as_a_page(api, owner):
+    response = api.get("/api/v1/query/?q=sky")
+    assert (response.status_code, "/api/v1/docs" in response.json()["detail"]) == (404, True)
+    assert b"Nothing here" in owner.get("/nowhere/").content
 
 
 def test_pages_add_up_to_the_whole_answer(api, library):
@@ -101,7 +126,9 @@ def test_a_label_is_never_overwritten_unseen(api_for, library):
     photo = library.add({"a.jpg": landscape(0).image})["a.jpg"]
     labeller, url = api_for("labeller"), f"/api/v1/photos/{photo.pk}/labels/sky"
     assert labeller.put(url, {"patches": "1" * 100}, JSON).json()["author"] == "labeller"
-    assert labeller.put(url, {"patches": "0" * 100}, JSON).status_code == 409
+    conflict = labeller.put(url, {"patches": "0" * 100}, JSON)
+    assert conflict.status_code == 409
+    assert "version 1" in conflict.json()["fields"]["version"][0]
     assert labeller.put(url, {"patches": "0" * 100, "version": 1}, JSON).json()["version"] == 2
 
 
