@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from retrieval.concepts.detectors import grids
+from retrieval.concepts.detection_index import open_detectors
+from retrieval.concepts.detectors import active
 from retrieval.concepts.models import Label
 from retrieval.library.models import File
 
@@ -18,10 +19,7 @@ def describe_files(files: Sequence[File]) -> list[dict[str, Any]]:
     labels = Label.objects.filter(photo__in=ids).order_by("concept")
     for photo, concept in labels.values_list("photo", "concept__name"):
         labelled[photo].append(concept)
-    patches: dict[int | None, dict[str, str]] = defaultdict(dict)
-    for concept, decisions in grids(ids).items():
-        for photo, digits in zip(ids, decisions.astype(np.uint8) + ord("0"), strict=True):
-            patches[photo][concept] = digits.tobytes().decode()
+    patches = detections(ids)
     return [
         {
             "id": file.photo_id,
@@ -35,3 +33,15 @@ def describe_files(files: Sequence[File]) -> list[dict[str, Any]]:
         }
         for file in files
     ]
+
+
+def detections(photo_ids: Sequence[int]) -> dict[int | None, dict[str, str]]:
+    """By photo and concept, 100 digits. Zeros would deny what a detector has yet to look for."""
+    found: dict[int | None, dict[str, str]] = defaultdict(dict)
+    detectors, ids = active(), np.array(photo_ids, np.int64)
+    for concept, columns in zip(detectors, open_detectors(list(detectors.values())), strict=True):
+        seen = ids[columns.has(ids)]
+        rows = columns.decisions(seen).astype(np.uint8) + ord("0")
+        for photo, digits in zip(seen.tolist(), rows, strict=True):
+            found[photo][concept] = digits.tobytes().decode()
+    return found

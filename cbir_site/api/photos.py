@@ -19,8 +19,7 @@ from cbir_site.api.parameters import (
     from_query,
 )
 from cbir_site.api.shapes import FilePath, Id, Page, answers
-from cbir_site.inventory import describe_files
-from retrieval.concepts.detectors import grids
+from cbir_site.inventory import describe_files, detections
 from retrieval.library import indexing, picture_views, pictures
 from retrieval.library.models import File, Photo
 from retrieval.library.uploads import store_upload
@@ -94,7 +93,7 @@ def photo(request: HttpRequest, id: Id) -> dict[str, Any]:
     return vars(found) | {
         "paths": list(files.values_list("path", flat=True)),
         "taken": found.taken and found.taken.replace(tzinfo=None),  # The camera's clock has none.
-        "coverage": {name: int(patches.sum()) for name, patches in grids([id]).items()},
+        "coverage": {name: digits.count("1") for name, digits in detections([id])[id].items()},
     }
 
 

@@ -25,6 +25,12 @@ class Folder(models.Model):
     def __str__(self) -> str:
         return legible(self.path) if self.kind == self.Kind.ORIGINALS else self.get_kind_display()
 
+    def outlook(self) -> str:
+        """What becomes of its photos while it is offline. After a restore none has been read."""
+        if unread := self.files.filter(status=File.Status.PENDING).count():
+            return f"Files that cannot be searched until it is back: {unread:,}."
+        return "Its photos stay searchable."
+
 
 class Photo(models.Model):
     """One picture, however many files hold it. Its id is its row in the column index."""

@@ -103,3 +103,20 @@ def test_a_backup_replaces_an_older_one_but_no_other_file(original, tmp_path):
     source, archive, _ = original
     source.json("backup", shutil.copy(archive, tmp_path))
     assert "not a backup" in source.refusal("backup", write(tmp_path / "photo.jpg", 1))
+
+
+def test_a_folder_that_is_elsewhere_after_a_restore_is_not_called_searchable(product, tmp_path):
+    folder = write(tmp_path / "photos" / "a.jpg", 1).parent
+    product.json("index", folder)
+    product.json("backup", tmp_path / "backup.zip")
+    moved = folder.rename(tmp_path / "moved")
+    target = Product(tmp_path / "elsewhere", {"TESSERA_WORKERS": "1"})
+    target.json("restore", tmp_path / "backup.zip")
+
+    assert "cannot be searched until it is back: 1." in target.run("index").stderr
+    assert [(each["status"], each["patches"]) for each in target.json("photos")] == [
+        ("pending", {})
+    ]
+
+    target.json("folders", "--move", folder, moved)
+    assert target.json("query", "sky 0-100")["searched"] == 1

@@ -32,7 +32,8 @@ class Command(TesseraCommand):
         finish_indexing("Indexing")
         for folder in Folder.objects.all():
             if folder.offline:
-                self.stderr.write(f"{folder} is offline; its photos stay searchable.")
+                remedy = "If it has moved, use `folders --move`."
+                self.stderr.write(f"{folder} is offline. {folder.outlook()} {remedy}")
             else:
                 for problem in folder.problem.splitlines():
                     self.stderr.write(f"Could not read {problem}")
