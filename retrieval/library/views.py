@@ -28,10 +28,12 @@ def library(request: HtmxRequest) -> HttpResponse:
 
 def _page(request: HtmxRequest, form: FolderForm) -> HttpResponse:
     failed = File.objects.filter(status__in=indexing.UNUSABLE).order_by("status", "pk")
+    now = indexing.progress()
     context = {
         "form": form,
         "upload_limit": settings.MAX_UPLOAD_BYTES,
-        "progress": indexing.progress(),
+        "progress": now,
+        "read_again": max(0, now.ready - now.queued),
         "folders": _with_sizes(Folder.objects.order_by("kind", "path")),
         "failed": Paginator(failed, 50).get_page(request.GET.get("page")),
         "newest": Photo.objects.filter(listed=True).order_by("-pk")[:18],

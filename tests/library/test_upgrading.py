@@ -47,6 +47,19 @@ def test_the_old_version_serves_until_the_new_one_is_complete(library, release):
     assert photo.labels.exists()
 
 
+def test_the_library_page_shows_how_far_reading_again_is_also_when_paused(library, release, owner):
+    release(1)
+    library.index(write_many(library.folder, 3))
+    release(2)
+    indexing.begin()
+    jobs.drain("test", [Job.Priority.PLANNING])
+    assert "Reading photos again: about 3 to go" in owner.get("/library/").text
+    jobs.pause()
+    page = owner.get("/library/").text
+    assert "Paused while reading photos again: about 3 to go" in page
+    assert '<progress value="0" max="3"' in page
+
+
 def test_an_offline_folder_does_not_hold_up_the_switch_and_follows_later(
     library, release, tmp_path
 ):

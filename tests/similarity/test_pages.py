@@ -133,6 +133,10 @@ def test_a_photos_descriptors_download_as_xml(photos, owner):
     assert record.descriptors.to_bytes() == bytes(photos[0].features.get(name="mpeg7").data)
 
 
+def test_a_page_that_waits_says_for_what(photos, owner):
+    assert "Looking for files that show the same" in owner.get("/similar/duplicates/").text
+
+
 def test_insights_follow_the_library(library, photos, owner):
     def pairs():
         owner.get("/insights/distances/")
