@@ -1,6 +1,8 @@
 """Originals as one ZIP, streamed, so that its size costs no memory."""
 
 import io
+import re
+import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
@@ -9,6 +11,7 @@ from retrieval.library import pictures
 from retrieval.library.models import Photo
 
 _CHUNK = 1 << 20
+_NOT_ON_WINDOWS = re.compile(r'[\x00-\x1f\\<>:"|?*]')
 
 
 class _Outbox(io.RawIOBase):
@@ -45,8 +48,8 @@ def zipped(photos: Iterable[Photo]) -> Iterator[bytes]:
 
 
 def _free_name(wanted: str, taken: set[str]) -> str:
-    """Names that differ only in letter case would overwrite each other on most desktops."""
-    path = PurePath(wanted.replace("\\", "_"))
+    """Names that differ only in case or Unicode form overwrite each other on most desktops."""
+    path = PurePath(_NOT_ON_WINDOWS.sub("_", unicodedata.normalize("NFC", wanted)))
     name, number = path.name, 1
     while name.casefold() in taken:
         number += 1

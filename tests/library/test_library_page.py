@@ -78,6 +78,14 @@ def test_a_zip_keeps_files_of_one_name_apart_and_names_those_it_lacks(owner, lib
         assert archive.testzip() is None
 
 
+def test_a_zip_unpacks_whole_on_any_desktop(owner, library):
+    names = {"caf\xe9.png": "red", "cafe\u0301.png": "green", "12:30\nwhy?.png": "blue"}
+    photos = library.add({name: picture(colour) for name, colour in names.items()})
+    response = owner.post("/library/originals/", {"photo": [p.pk for p in photos.values()]})
+    with zipfile.ZipFile(io.BytesIO(b"".join(response))) as archive:
+        assert set(archive.namelist()) == {"café.png", "café (2).png", "12_30_why_.png"}
+
+
 def test_thumbnails_are_cached_by_the_browser_alone(owner, library):
     photo = library.add({"a.png": picture("red")})["a.png"]
     assert owner.get(photo.thumbnail_url)["Cache-Control"] == "private, max-age=31536000, immutable"
