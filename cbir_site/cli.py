@@ -1,6 +1,7 @@
 """The `tessera` command, which is also `manage.py`."""
 
 import gc
+import io
 import os
 import resource
 import sys
@@ -16,6 +17,8 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "cbir_site.settings"
     gc.set_threshold(100_000)  # At 700, collecting takes a tenth of a short command.
     _allow_more_open_files()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A locale may lack the dash of "20–40".
     try:
         django.setup()
     except ImproperlyConfigured as error:

@@ -1,6 +1,7 @@
 """What all of Tessera's commands have in common."""
 
 import json
+import re
 import signal
 from collections.abc import Iterable, Mapping
 from typing import Any, NoReturn, TypeVar
@@ -20,6 +21,9 @@ from retrieval.library.jobs import explain
 from retrieval.library.paths import legible
 
 AnyForm = TypeVar("AnyForm", bound=BaseForm)
+
+# In a file's name: what a terminal would obey, and bytes that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class TesseraCommand(BaseCommand):
@@ -75,7 +79,7 @@ class TesseraCommand(BaseCommand):
         if as_json:
             self.stdout.write(json.dumps(answer, allow_nan=False))
         elif lines := list(self.lines(answer)):
-            self.stdout.write(legible("\n".join(lines)))
+            self.stdout.write(_UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", "\n".join(lines)))
 
 
 def validated(

@@ -41,7 +41,7 @@ def below(folder: str | Path, field: str = "path") -> models.Q:
 
 def legible(path: str | Path) -> str:
     """The path for people to read: bytes that are not UTF-8 become �."""
-    return os.fsencode(path).decode(errors="replace")
+    return os.fspath(path).encode(errors="surrogateescape").decode(errors="replace")
 
 
 def open_regular(path: str) -> BufferedReader:

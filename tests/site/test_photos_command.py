@@ -20,3 +20,15 @@ def test_every_path_is_listed_with_its_upright_size_and_its_patches(product, tmp
     assert good["patches"]["sky"].endswith("0" * 10)
     assert (bad["status"], bad["patches"], bad["labelled"]) == ("failed", {}, [])
     assert "empty" in bad["reason"]
+
+
+def test_a_name_cannot_steer_the_terminal(product, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    (folder / "\x1b[2Ja.jpg").touch()
+    assert f"{folder}/\ufffd[2Ja.jpg: The file is empty." in product.run("index", folder).stdout
+
+
+def test_commands_answer_and_refuse_in_a_locale_that_is_not_utf8(product):
+    product.variables |= {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "sky covers 20?40 %" in product.run("query", "sky 20-40").stdout
+    assert "Did you mean" in product.refusal("query", "skye")
