@@ -56,6 +56,7 @@ class Answer(Searched[Match]):
 
 
 class Prediction(Figures):
+    concept: str | None
     system_query: Pair[int]
     minimums_met: bool
 

@@ -117,7 +117,7 @@ class PredictionForm(_GoalForm):
 
     low = forms.IntegerField(min_value=0, max_value=PATCHES)
     up = forms.IntegerField(min_value=0, max_value=PATCHES)
-    concept = forms.CharField(required=False)
+    concept = forms.CharField(required=False, help_text="Whose distribution. Default: sky")
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -128,7 +128,8 @@ class PredictionForm(_GoalForm):
 
     def clean_concept(self) -> str:
         if not (name := self.cleaned_data["concept"]):
-            return ""
+            uniform = self.cleaned_data.get("distribution") is Distribution.UNIFORM
+            return "" if uniform else next(iter(holdings.vocabulary().aliases))
         try:
             return parse(name, holdings.vocabulary())[0].concept
         except QueryTextError as error:
@@ -140,10 +141,6 @@ class PredictionForm(_GoalForm):
             return values
         if values["low"] > values["up"]:
             self.add_error("up", "The interval is reversed: give the lower end first.")
-        elif values["distribution"] is not Distribution.UNIFORM and not values["concept"]:
-            self.add_error(
-                "concept", f"Name the one whose {values['distribution']} distribution to use."
-            )
         return values
 
     def to_query(self) -> Query:

@@ -54,6 +54,7 @@ def predict(query: Query) -> dict[str, Any]:
         model = BinomialModel(condition.user_query, DetectorRates(query.p, query.q), uniform())
         best = model.search_space().best(query.goal, query.minimums)
     return {
+        "concept": condition.concept or None,
         "system_query": [best.system_query.low, best.system_query.up],
         "precision": best.expected.precision,
         "recall": best.expected.recall,

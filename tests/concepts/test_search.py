@@ -10,8 +10,8 @@ from retrieval.concepts.masks import MaskLabel
 from retrieval.concepts.models import Label
 from retrieval.concepts.prediction.candidates import Goal
 from retrieval.concepts.query import Model
-from retrieval.concepts.query_form import QueryForm
-from retrieval.concepts.search import as_json, matching, run_query, simulated_grids
+from retrieval.concepts.query_form import PredictionForm, QueryForm
+from retrieval.concepts.search import as_json, matching, predict, run_query, simulated_grids
 from retrieval.vision.landscapes import landscape
 
 
@@ -188,3 +188,18 @@ def test_the_commands_work_on_a_new_home(product):
     assert product.json("query", "sky 20-40")["results"] == []
     assert "Did you mean “sky 20-40”" in product.refusal("query", "skye 20-40")
     assert "reversed" in product.refusal("predict", "--interval", 30, 10, "-p", 1, "-q", 1)
+
+
+@pytest.mark.parametrize("distribution", ["complete", "two-class"])
+def test_a_prediction_takes_the_distribution_of_sky_unless_told(library, distribution):
+    def predicted(**more):
+        form = PredictionForm({"low": 10, "up": 30, "rate_p": 0.9, "rate_q": 0.9} | more)
+        assert form.is_valid(), form.errors
+        return predict(form.to_query())
+
+    assert predicted(distribution=distribution)["concept"] == "sky"  # Also in an empty library.
+    library.add_demo(5)
+    sky, water = (predicted(distribution=distribution, concept=name) for name in ("sky", "water"))
+    assert predicted(distribution=distribution) == sky
+    assert sky["precision"] != water["precision"]
+    assert predicted()["concept"] is None

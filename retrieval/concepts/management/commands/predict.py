@@ -15,7 +15,9 @@ class Command(TesseraCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--interval", nargs=2, metavar=("LOW", "UP"), required=True)
         add_goal_arguments(parser)
-        parser.add_argument("--concept", help="whose distribution to use, unless it is uniform")
+        parser.add_argument(
+            "--concept", help="whose distribution to use, unless it is uniform (default: sky)"
+        )
 
     def run(self, **options: Any) -> Any:
         low, up = (end.removesuffix("%") for end in options["interval"])
@@ -25,5 +27,7 @@ class Command(TesseraCommand):
     def lines(self, answer: Any) -> Iterator[str]:
         low, up = answer["system_query"]
         yield f"System query {low}–{up}: {figures(answer)}."
+        if answer["concept"]:
+            yield f"For {answer['concept']} in this library; --concept names another."
         if not answer["minimums_met"]:
             yield UNMET
