@@ -49,8 +49,8 @@ class Concept(models.Model):
         if self.name.startswith(FORMULA_STARTS):
             raise ValidationError({"name": "A spreadsheet would take this name for a formula."})
         if self.name == OTHER or AND in self.name or self.name.endswith(DOUBT):
-            reserved = f"be “{OTHER}”, hold “{AND}” or end in “{DOUBT}”"
-            raise ValidationError({"name": f"Classes files need a name that does not {reserved}."})
+            reserved = f"“{OTHER}”, “{AND}” and a final “{DOUBT}”"
+            raise ValidationError({"name": f"Classes files need {reserved}. Choose another name."})
         for field, word in [("name", self.name), *(("aliases", word) for word in self.aliases)]:
             if word and not can_name_a_concept(word):
                 raise ValidationError(
