@@ -135,7 +135,8 @@ class Chart:
             yield from self._marks(series, x, y)
             for point in series.points:
                 if point.label:
-                    yield _label(point.label, x(point.x), y(point.y), taken)
+                    step = -2 if y(point.y) > (y.start + y.stop) / 2 else 2  # Away from the axis.
+                    yield _label(point.label, x(point.x), y(point.y), step, taken)
             yield "</g>"
         yield '</svg><figcaption class="legend">'
         if self.dots:
@@ -206,14 +207,16 @@ def _text(text: str, x: float, y: float, anchor: str = "middle") -> str:
     return f'<text class="{anchor}" x="{x:.1f}" y="{y:.1f}">{escape(text)}</text>'
 
 
-def _label(text: str, x: float, y: float, taken: list[tuple[float, float, float]]) -> str:
-    """Text beside a point, moved down until it clears all that is `taken`: (left, right, y)."""
+def _label(
+    text: str, x: float, y: float, step: int, taken: list[tuple[float, float, float]]
+) -> str:
+    """Text beside a point, moved by `step` until it clears what is `taken`: (left, right, y)."""
     width = 6.2 * len(text)
     leftwards = x - width - 30 > _LEFT
     left = x - 22 - width if leftwards else x + 22
     level = y
     while any(left < b and a < left + width and abs(level - c) < 13 for a, b, c in taken):
-        level += 2
+        level += step
     taken.append((left, left + width, level))
     near = left + width if leftwards else left
     leader = f'<path class="leader" d="M{x} {y}L{near:.1f} {level:.1f}"/>'

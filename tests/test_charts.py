@@ -21,6 +21,13 @@ def test_labels_of_points_that_coincide_do_not():
     assert abs(one - two) >= 12
 
 
+def test_labels_at_the_origin_keep_off_the_axis():
+    marks = [Series(name, [Point(0, 0, label=name)], "cross") for name in ("one", "two")]
+    figure = ElementTree.fromstring(str(Chart("", Axis("", up=1), Axis("", up=1), marks)))
+    one, two = (float(t.get("y")) for t in figure.iter("text") if t.text in ("one", "two"))
+    assert two <= one - 12
+
+
 def test_a_spreadsheet_takes_no_cell_for_a_formula():
     assert list(csv_lines(["a", "b"], [["=1+1", -1], [" @x", "ok"]]))[1:] == [
         "'=1+1,-1\r\n",
