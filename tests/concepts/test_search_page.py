@@ -82,6 +82,13 @@ def test_only_an_edited_rate_enters_simulation_and_choosing_a_model_leaves_it(ow
     assert model(rate_p="0,8", shown_model="simulation") == "calibrated"
 
 
+def test_a_simulation_that_falls_back_on_the_demo_says_so(owner, library, demo):
+    library.add({"real.jpg": landscape(500).image})
+    page = owner.get("/", {"q": "sky 0-100", "rate_p": "0.9"}).text
+    assert "these are the demo’s photos" in page
+    assert '<span class="tag">generated</span>' in page
+
+
 def test_degenerate_searches_give_pages_without_nan(owner, demo):
     for parameters in [
         "q=sky 20-40&rate_p=1&rate_q=1",
