@@ -16,3 +16,17 @@ def words_of(text: str) -> list[str]:
 def searchable(*texts: str) -> str:
     """The value of `Photo.words`: each word once, after a space, so that prefixes can be found."""
     return "".join(f" {word}" for word in dict.fromkeys(words_of(" ".join(texts))))
+
+
+def name_key(name: str) -> str:
+    """A file name or path, however it is typed."""
+    return unicodedata.normalize("NFC", name).replace("\\", "/").casefold()
+
+
+def name_stem(name: str) -> str:
+    """What all the ways to name a file have in common.
+
+    >>> name_stem("trip/Beach.2.JPG"), name_stem("beach~0a1b")
+    ('beach', 'beach')
+    """
+    return name_key(name).rpartition("/")[2].partition(".")[0].partition("~")[0]

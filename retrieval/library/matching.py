@@ -1,5 +1,6 @@
-"""Photos by word or folder: from the index of terms, and from the database for what that lacks."""
+"""Photos by word, folder or name: from the index of terms, or else from the database."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,13 @@ from retrieval.library.keywords import words_of
 from retrieval.library.models import Photo
 from retrieval.library.paths import below
 from retrieval.library.snapshots import once_per_snapshot
-from retrieval.library.wording import directory_term, present_files, word_term
+from retrieval.library.wording import (
+    directory_term,
+    hashed_names,
+    name_hash,
+    present_files,
+    word_term,
+)
 
 _MOST_WORDS = 20
 _MOST_IDS = 30_000  # With more, the database does better to look for itself.
@@ -32,6 +39,15 @@ def in_folder(folder: Path, photos: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Those with a file in the folder, at any depth."""
     lookup = terms.look_up([directory_term(folder)], photos)
     return _completed(lookup, present_files().filter(below(folder)), "photo")
+
+
+def namesakes(names: Iterable[str]) -> list[int]:
+    """Every photo that has the `name_stem` of one of these, or a file that has. Rarely, another."""
+    if not len(hashes := np.fromiter(map(name_hash, names), np.uint32)):
+        return []
+    lookup = terms.look_up_names(hashes, open_catalogue().present)
+    ids, hashed = hashed_names(np.flatnonzero(lookup.unknown).tolist()).T
+    return sorted({*np.flatnonzero(lookup.found).tolist(), *ids[np.isin(hashed, hashes)].tolist()})
 
 
 def with_words(text: str, prefix: str = "") -> Q:

@@ -1,4 +1,4 @@
-"""The index of photos by their terms: their words, and the directories that hold their files.
+"""The index of photos by their terms: their words, their files' directories, and their names.
 
 Each segment of photo ids has a file of `Postings`, which is written anew only now and then. A
 column has the stamp of each photo's terms as they are now. Where the two stamps differ, or one is
@@ -6,9 +6,11 @@ lacking, the index says that it does not know, and the database has to be asked.
 """
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import reduce
+from operator import and_
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -20,18 +22,20 @@ from retrieval.library.columns import Columns, Store
 from retrieval.library.paths import write_atomically
 from retrieval.library.pipeline import index_folder
 from retrieval.library.postings import ROWS, Postings
-from retrieval.library.wording import Wording
+from retrieval.library.wording import Wording, hashed_names
 
 _MOST_UNSORTED = 1_000  # In a segment. The database looks through as many in a millisecond.
+_SIEVE = 2**20
 
 
 @dataclass(frozen=True)
 class _Segment:
     stamps: NDArray[np.uint32]  # By row, as they were when the postings were made.
+    names: NDArray[np.uint32]  # See `hashed_names`.
     postings: Postings
 
 
-_NO_SEGMENT = _Segment(np.zeros(ROWS, np.uint32), Postings.of({}))
+_NO_SEGMENT = _Segment(np.zeros(ROWS, np.uint32), np.zeros((0, 2), np.uint32), Postings.of({}))
 _loaded: dict[Path, tuple[tuple[int, ...], _Segment]] = {}
 
 
@@ -47,13 +51,33 @@ class Lookup:
 
 def look_up(prefixes: Sequence[bytes], photos: NDArray[np.bool_]) -> Lookup:
     """Which of these photos have, for every prefix, a term that begins with it."""
+
+    def search(segment: _Segment) -> NDArray[np.bool_]:
+        return reduce(and_, map(segment.postings.beginning_with, prefixes), np.ones(ROWS, bool))
+
+    return _look_up(search, photos)
+
+
+def look_up_names(hashes: NDArray[np.uint32], photos: NDArray[np.bool_]) -> Lookup:
+    """Which of these photos have a name with one of the hashes."""
+    sieve = np.zeros(_SIEVE, bool)  # Several times as fast as `np.isin`, which sorts them all.
+    sieve[hashes % _SIEVE] = True
+
+    def search(segment: _Segment) -> NDArray[np.bool_]:
+        ids, names = segment.names[sieve[segment.names[:, 1] % _SIEVE]].T
+        found = np.zeros(ROWS, bool)
+        found[ids[np.isin(names, hashes)] % ROWS] = True
+        return found
+
+    return _look_up(search, photos)
+
+
+def _look_up(search: Callable[[_Segment], NDArray[np.bool_]], photos: NDArray[np.bool_]) -> Lookup:
     columns = store().open()
     found, known = np.zeros((2, max(len(photos), columns.rows) + ROWS), bool)
-    for segment, postings, current in _segments(columns):
-        ids = slice(segment * ROWS, segment * ROWS + len(current))
-        found[ids] = known[ids] = current
-        for prefix in prefixes:
-            found[ids] &= postings.beginning_with(prefix)[: len(current)]
+    for number, segment, current in _segments(columns):
+        ids = slice(number * ROWS, number * ROWS + len(current))
+        known[ids], found[ids] = current, current & search(segment)[: len(current)]
     return Lookup(photos & found[: len(photos)], photos & ~known[: len(photos)])
 
 
@@ -98,24 +122,27 @@ def _sort(segments: Iterable[int] | None, tolerated: int) -> None:
     for segment, _, current in _segments(columns, segments):
         first = segment * ROWS
         if np.count_nonzero(columns.present[first : first + ROWS] & ~current) > tolerated:
-            wording, stamps = Wording.read(range(first, first + ROWS)), np.zeros(ROWS, np.uint32)
+            ids, stamps = range(first, first + ROWS), np.zeros(ROWS, np.uint32)
+            wording = Wording.read(ids)  # First, so that no stamp is newer than the names.
             stamps[wording.photos - first] = wording.stamps()
             postings = Postings.of({photo - first: each for photo, each in wording.terms().items()})
-            np.savez(content := io.BytesIO(), stamps=stamps, **vars(postings))
+            np.savez(
+                content := io.BytesIO(), stamps=stamps, names=hashed_names(ids), **vars(postings)
+            )
             write_atomically(_path(columns, segment), content.getvalue())
 
 
 def _segments(
     columns: Columns, numbers: Iterable[int] | None = None
-) -> Iterator[tuple[int, Postings, NDArray[np.bool_]]]:
-    """Each segment's number, its postings, and the rows that they describe as they are now."""
+) -> Iterator[tuple[int, _Segment, NDArray[np.bool_]]]:
+    """Each segment's number, its file, and the rows that this describes as they are now."""
     if not columns.rows:
         return
     stamps = columns["stamp"]
     for segment in range(-(-columns.rows // ROWS)) if numbers is None else numbers:
         ids, stored = slice(segment * ROWS, (segment + 1) * ROWS), _load(_path(columns, segment))
         same = stamps[ids] == stored.stamps[: len(stamps[ids])]
-        yield segment, stored.postings, columns.present[ids] & same
+        yield segment, stored, columns.present[ids] & same
 
 
 def _path(columns: Columns, segment: int) -> Path:
@@ -129,8 +156,9 @@ def _load(path: Path) -> _Segment:
         version = (status.st_ino, status.st_size, status.st_mtime_ns)
         if path not in _loaded or _loaded[path][0] != version:
             with path.open("rb") as file, np.load(file) as arrays:
-                postings = Postings(**{name: arrays[name] for name in arrays if name != "stamps"})
-                _loaded[path] = version, _Segment(arrays["stamps"], postings)
+                parts = dict(arrays)
+            segment = _Segment(parts.pop("stamps"), parts.pop("names"), Postings(**parts))
+            _loaded[path] = version, segment
     except (OSError, EOFError, KeyError, ValueError, TypeError, BadZipFile):
         return _NO_SEGMENT
     return _loaded[path][1]

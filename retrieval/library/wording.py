@@ -1,4 +1,4 @@
-"""What photos are found by, as the database has it: their words, and their files' directories."""
+"""What photos are found by, as the database has it: words, directories and names."""
 
 import os
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
 from retrieval.library.id_lists import among
+from retrieval.library.keywords import name_stem
 from retrieval.library.models import File, Photo
 from retrieval.library.paths import RAW_PATH
 
@@ -61,6 +62,19 @@ class Wording:
             if photo in terms:
                 terms[photo].add(directory_term(path.rpartition(_SEPARATOR)[0]))
         return terms
+
+
+def name_hash(name: str) -> int:
+    return crc32(name_stem(name).encode(errors="replace"))
+
+
+def hashed_names(photo_ids: Sequence[int]) -> NDArray[np.uint32]:
+    """(n, 2): a photo and the hash of a name, for its own and for each of its files'."""
+    names = Photo.objects.filter(_one_of(photo_ids)).values_list("pk", "name")
+    paths = File.objects.filter(_one_of(photo_ids, "photo")).values_list("photo", RAW_PATH)
+    pairs = {(photo, name_hash(name)) for photo, name in names}
+    pairs |= {(photo, name_hash(path.decode(errors="replace"))) for photo, path in paths}
+    return np.array(list(pairs), np.uint32).reshape(-1, 2)
 
 
 def _split(rows: list[tuple[int, Any]]) -> tuple[NDArray[np.int64], list[Any]]:

@@ -17,9 +17,11 @@ NAMES = [
 ]
 
 
-@pytest.fixture
-def ids(library):
+@pytest.fixture(params=["from the database", "from the index"])
+def ids(library, request):
     photos = library.add(dict(zip(NAMES, swatches().values(), strict=False)))
+    if request.param == "from the index":
+        library.index()
     return {name: photo.pk for name, photo in photos.items()}
 
 
@@ -47,3 +49,10 @@ def test_names_are_found_as_people_write_them(ids, library):
     assert photos_named(["x.png"], str(library.folder / "a")) == {"x.png": ids["a/x.png"]}
     with pytest.raises(LibraryError, match="3 photos are called x"):
         photos_named(["x"])
+
+
+def test_a_renamed_photo_goes_by_its_new_name_at_once(ids, library):
+    (library.folder / "a/v1.2.png").rename(library.folder / "b/x.bmp")
+    library.index()
+    assert photos_named(["v1.2", "b/x.bmp"]) == {"b/x.bmp": ids["a/v1.2.png"]}
+    assert names_of([ids["a/x.bmp"]])[ids["a/x.bmp"]].startswith("x.bmp~")
