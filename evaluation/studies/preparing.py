@@ -14,13 +14,13 @@ from evaluation.studies.naming import photo_files
 from evaluation.studies.searching import Searcher, shuffled_photos, still_listed
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import Filters
+from retrieval.library.id_lists import among
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import Job, Photo
 from retrieval.similarity.measures import Measure
 from retrieval.similarity.suggestion import suggest_for_photo
 
 MAX_RELEVANT = 10_000
-_BATCH = 10_000
 
 
 def request_preparation(study: Study) -> None:
@@ -106,9 +106,7 @@ def update_pictures(study: Study) -> None:
     shown = {photo for query, results in rows for photo in [query, *results]}
     known = set(study.pictures.values_list("photo", flat=True))
     if study.is_draft:
-        new, gone = study.pictures.filter(state=Picture.State.NEW), sorted(known - shown)
-        for start in range(0, len(gone), _BATCH):
-            new.filter(photo__in=gone[start : start + _BATCH]).delete()
+        study.pictures.filter(state=Picture.State.NEW, photo__in=among(known - shown)).delete()
     batch = study.pictures.aggregate(last=Max("batch", default=0))["last"] + 1
     added = random.sample(sorted(shown - known), len(shown - known))
     Picture.objects.bulk_create(Picture(study=study, photo_id=id, batch=batch) for id in added)

@@ -15,6 +15,7 @@ from django.utils import timezone
 from retrieval.library import catalogue, pictures, pipeline
 from retrieval.library.describing import describe, describe_again
 from retrieval.library.errors import LibraryError
+from retrieval.library.id_lists import among
 from retrieval.library.jobs import MAX_ATTEMPTS, PATIENCE, Run, task
 from retrieval.library.models import Feature, File, Folder, Job, Photo
 from retrieval.library.paths import open_regular
@@ -195,6 +196,4 @@ def _save_photos(photos: Sequence[Photo]) -> dict[str, int]:
 def relist(photo_ids: Iterable[int]) -> None:
     """A photo is listed for as long as it has a file. Refresh the catalogue after the commit."""
     files = File.objects.filter(photo=OuterRef("pk")).exclude(status=File.Status.MISSING)
-    ids = list(photo_ids)
-    for start in range(0, len(ids), 10_000):
-        Photo.objects.filter(pk__in=ids[start : start + 10_000]).update(listed=Exists(files))
+    Photo.objects.filter(pk__in=among(photo_ids)).update(listed=Exists(files))

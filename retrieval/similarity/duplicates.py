@@ -11,6 +11,7 @@ from django.db.models import Count
 
 from retrieval.library import pictures
 from retrieval.library.filters import scope
+from retrieval.library.id_lists import among
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import File, Job, Photo
 from retrieval.similarity import near_copies, reports
@@ -21,7 +22,6 @@ from retrieval.similarity.tables import open_index
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_BATCH = 10_000
 _SORTING = 0.1  # About its share of the time. The rest goes to aligning.
 
 
@@ -71,10 +71,7 @@ def find_duplicates(run: Run, revision: str) -> list[list[int]]:
 
 
 def _digests(ids: list[int]) -> dict[int, str]:
-    batches = (
-        Photo.objects.filter(pk__in=ids[at : at + _BATCH]) for at in range(0, len(ids), _BATCH)
-    )
-    return {pk: digest for batch in batches for pk, digest in batch.values_list("pk", "digest")}
+    return dict(Photo.objects.filter(pk__in=among(ids)).values_list("pk", "digest"))
 
 
 def _reduced(digest: str) -> "Image | None":
@@ -90,13 +87,11 @@ def _reduced(digest: str) -> "Image | None":
 def copies_in(groups: Sequence[Sequence[int]]) -> list[list[Copy]]:
     """The files of each group, largest first. A group that has shrunk to one file is dropped."""
     group_of = {pk: number for number, group in enumerate(groups) for pk in group}
-    ids, files = list(group_of), File.objects.select_related("photo")
     members: list[list[tuple[Photo, File]]] = [[] for _ in groups]
-    for start in range(0, len(ids), _BATCH):
-        for file in files.filter(photo__in=ids[start : start + _BATCH]):
-            # Asked for the status too, SQLite would go through every ready file.
-            if file.photo and file.status == File.Status.READY:
-                members[group_of[file.photo.pk]].append((file.photo, file))
+    for file in File.objects.select_related("photo").filter(photo__in=among(group_of)):
+        # Asked for the status too, SQLite would go through every ready file.
+        if file.photo and file.status == File.Status.READY:
+            members[group_of[file.photo.pk]].append((file.photo, file))
     for group in members:
         group.sort(key=lambda each: (-each[0].width * each[0].height, -each[1].size, each[1].pk))
     return [
