@@ -24,20 +24,27 @@ _BATCH = 50_000
 
 def library(size: int) -> Product:
     """Made on first use, and again whenever what a home holds may have changed."""
-    shaping = [*ROOT.glob("[cer]*/**/migrations/0*.py"), *ROOT.glob("retrieval/**/*.np[yz]")]
-    key = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(shaping))).hexdigest()[:8]
-    product = Product(SCRATCH / f"libraries-{features.VERSION}-{key}" / str(size))
+    folder = SCRATCH / f"libraries-{features.VERSION}-{_shape()}"
+    # Never handed out, or a study that was added to it would pass for one of a larger library.
+    real, product = Product(folder / "real"), Product(folder / str(size))
+    if not (real.home / "complete").exists():
+        shutil.rmtree(real.home, ignore_errors=True)
+        _index_real_photos(real)
+        (real.home / "complete").touch()
     if not (product.home / "complete").exists():
         shutil.rmtree(product.home, ignore_errors=True)
-        if size == REAL:
-            _index_real_photos(product)
-        else:
-            shutil.copytree(library(REAL).home, product.home, ignore=lambda *_: ["complete"])
+        shutil.copytree(real.home, product.home, ignore=lambda *_: ["complete"])
+        if size > REAL:
             variables = {"TESSERA_HOME": str(product.home)}
             command = [sys.executable, "-m", __name__, str(size)]
             subprocess.run(command, env=os.environ | variables, check=True)
         (product.home / "complete").touch()
     return product
+
+
+def _shape() -> str:
+    shaping = [*ROOT.glob("[cer]*/**/migrations/0*.py"), *ROOT.glob("retrieval/**/*.np[yz]")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(shaping))).hexdigest()[:8]
 
 
 def _index_real_photos(product: Product) -> None:
