@@ -1,7 +1,9 @@
 """Studies. Whatever people have answered protects the rows that it is about from deletion."""
 
 import secrets
+from collections.abc import Iterable
 
+import numpy as np
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -11,6 +13,8 @@ from retrieval.library.models import Job, Photo
 from retrieval.library.paths import PathField
 from retrieval.similarity.categories import CATEGORY_CHOICES
 from retrieval.similarity.measures import Measure
+
+_ID = np.dtype("<u4")
 
 
 class Study(models.Model):
@@ -92,11 +96,24 @@ class Collection(models.Model):
     """The long lists of a study, apart from the row that every request reads."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True)
-    photos = models.JSONField(default=list)  # Shuffled ids. A subset is a prefix, so subsets nest.
+    packed_photos = models.BinaryField(default=b"")  # As JSON, a million are slow to read.
     qrels = models.JSONField(default=dict)  # {query photo id: relevant photo ids}
 
     def __str__(self) -> str:
         return f"The photos of {self.study}"
+
+    @property
+    def photos(self) -> list[int]:
+        """Shuffled ids. A subset is a prefix, so subsets nest."""
+        return np.frombuffer(self.packed_photos, _ID).tolist()
+
+    @photos.setter
+    def photos(self, ids: list[int]) -> None:
+        self.packed_photos = np.array(ids, _ID).tobytes()
+
+    def in_subset(self, size: int, photos: Iterable[int]) -> set[int]:
+        subset, ids = np.frombuffer(self.packed_photos, _ID)[:size], np.fromiter(photos, _ID)
+        return set(subset[np.isin(subset, ids)].tolist())
 
 
 class Condition(models.Model):

@@ -50,7 +50,7 @@ def qrels(study: Study, condition: Condition | None = None) -> str:
         shown[row.query_id].update(row.photos)
     searched = set().union(*shown.values(), *(each.relevant for each in verdicts.values()))
     if condition and condition.size:
-        searched.intersection_update(study.collection.photos[: condition.size])
+        searched = study.collection.in_subset(condition.size, searched)
     said = {
         photo_of[query]: {
             photo: relevant

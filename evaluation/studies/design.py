@@ -195,7 +195,7 @@ class DesignForm(SettingsForm):
         if not self.study.is_draft:
             raise LibraryError("The study has opened meanwhile, which froze its design.")
         self._store()
-        Collection.objects.filter(study=self.study).update(photos=[])
+        Collection.objects.filter(study=self.study).update(packed_photos=b"")
         self.study.conditions.all().delete()
         self.study.conditions.add(*self._conditions(), bulk=False)
         request_preparation(self.study)

@@ -67,7 +67,7 @@ def _prepare(study: Study, report: Callable[[float], None]) -> None:
         for query in queries:
             query.save()
         if study.is_draft:
-            study.collection.save(update_fields=["photos"])
+            study.collection.save(update_fields=["packed_photos"])
             study.queries.exclude(pk__in=[query.pk for query in queries]).delete()
             Condition.objects.bulk_update(conditions, ["searched"])
             study.lists.delete()

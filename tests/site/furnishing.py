@@ -49,7 +49,9 @@ def back_up_as_the_first_release(path):
             return then.get_model(model).objects.using(database.alias).create(**fields)
 
         create("library.Photo", digest="a" * 64, name="old.jpg", width=4, height=3)
-        create("evaluation.Invitation", study=create("evaluation.Study", name="Old"), token="open")
+        study = create("evaluation.Study", name="Old")
+        create("evaluation.Invitation", study=study, token="open")
+        create("evaluation.Collection", study=study, photos=[70_000, 1])
         migrations = sorted(executor.recorder.applied_migrations())
         archive.writestr(MANIFEST, json.dumps({"migrations": migrations}))
         for model in rows.all_models(then):

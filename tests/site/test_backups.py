@@ -74,6 +74,7 @@ def test_a_backup_of_the_first_release_is_migrated_on_the_way_in(database, tmp_p
     assert target.json("restore", tmp_path / "old.zip")["photos"] == 1
     stored = target.evaluate("list(Invitation.objects.values_list('study__name', 'digest'))")
     assert stored == [["Old", hashlib.sha256(b"open").hexdigest()]]
+    assert target.evaluate("Collection.objects.get().photos") == [70_000, 1]
     assert not list(target.home.glob(".restore-*"))
 
 
