@@ -143,6 +143,16 @@ def test_the_admin_is_accessible(page, visit, scheme):
         assert_accessible(page)
 
 
+def test_on_a_phone_a_concepts_links_have_a_line_of_their_own(page, visit):
+    page.set_viewport_size({"width": 320, "height": 700})
+    visit("/admin/")
+    name = page.get_by_role("link", name="sky", exact=True).bounding_box()
+    link = page.get_by_role("link", name="Improve the detector").first.bounding_box()
+    assert link["y"] >= name["y"] + name["height"]
+    assert link["x"] + link["width"] <= 320
+    assert_accessible(page)
+
+
 def test_a_new_concept_is_typed_painted_taught_and_found(page, visit):
     truth = {
         f"{seed}.jpg": region_label(landscape(seed).regions["water"]).patches == 1
