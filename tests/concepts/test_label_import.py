@@ -183,6 +183,21 @@ def test_a_failure_while_saving_leaves_no_label_and_no_concept(imported, monkeyp
     assert not Concept.objects.filter(name="snow").exists()
 
 
+def test_an_exported_concept_is_not_taken_for_a_built_in_one(imported, tmp_path):
+    Concept.objects.create(name="forest")
+    imported({"a.jpg": picture(1)}, {"a.png": snow_on_top(2)}, b"id,concept\n1,forest\n")
+    for name, content in export(Label.objects.all()):
+        write_atomically(tmp_path / "export" / name, content)
+    Label.objects.all().delete()
+    Concept.objects.filter(name="forest").delete()
+
+    classes = (tmp_path / "export/classes.csv").read_bytes()
+    report = imported({}, {}, classes=classes, masks=tmp_path / "export/masks")
+
+    assert (report["created"], report["read_as"]) == (["forest"], {})
+    assert Label.objects.get().concept.name == "forest"
+
+
 def test_an_export_reads_back_unchanged(imported, library, tmp_path):
     names = ["a.jpg", "a.png", "x/a.jpg", "x/wide.jpg"]
     sizes = [(80, 60), (33, 47), (640, 480), (900, 12)]

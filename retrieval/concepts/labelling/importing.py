@@ -13,6 +13,7 @@ from django.db import transaction
 
 from retrieval.concepts.labelling import saving
 from retrieval.concepts.labelling.mask_folder import MaskFolder, Reading
+from retrieval.concepts.labelling.notes import is_exported
 from retrieval.concepts.labelling.saving import Change, Draft
 from retrieval.concepts.masks import LARGEST_CLASSES_FILE, Classes, MaskError, read_classes
 from retrieval.concepts.models import Concept, Label, PastLabel
@@ -112,9 +113,12 @@ def import_masks(
     ):
         raise LibraryError(f"Nothing was imported, as indexing stopped short: {error}")
     table = Classes(dict(classes))
+    listing = walk(masks, [settings.HOME], run.beat)
     names = library_names(table.concepts)
+    if listing.files and is_exported(Path(min(listing.files))):
+        names = {name: name for name in names}  # Its "forest" was kept apart from foliage.
     source = MaskFolder(Path(folder), Path(masks), table, names)
-    readings, failed = _read_all(source, walk(masks, [settings.HOME], run.beat), run)
+    readings, failed = _read_all(source, listing, run)
     with transaction.atomic():
         lacking = set(names.values()) - set(Concept.objects.values_list("name", flat=True))
         ids = saving.concept_ids(names.values() if readings else ())

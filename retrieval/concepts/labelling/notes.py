@@ -33,6 +33,13 @@ class Note:
 NO_NOTE = Note("", {}, {})
 
 
+def is_exported(mask: Path) -> bool:
+    try:
+        return read_note(mask) != NO_NOTE
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError):
+        return False  # Reading the mask will give the reason.
+
+
 def read_note(mask: Path) -> Note:
     with Image.open(mask, formats=["PNG"]) as image:
         if _KEY not in image.info:
