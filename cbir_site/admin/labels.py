@@ -10,35 +10,29 @@ from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.urls import reverse
 
-from cbir_site.admin.lists import RecordAdmin, confirmation, link
+from cbir_site.admin.lists import confirmation, link
+from cbir_site.admin.searching import SearchedAdmin
 from retrieval.concepts.grid import POSITIVE, UNKNOWN
 from retrieval.concepts.labelling import saving
 from retrieval.concepts.labelling.course import Course
 from retrieval.concepts.labelling.marks import marked
 from retrieval.concepts.labelling.transfer_views import exported
 from retrieval.concepts.models import Label
-from retrieval.library.matching import with_words
 
 
-class LabelAdmin(RecordAdmin):
+class LabelAdmin(SearchedAdmin):
     list_display = [
         *("picture", "concept", "coverage", "made", "chosen", "author", "saved", "shortcut")
     ]
     list_filter = ["concept", "method", "choice", "author"]
     list_select_related = ["photo", "concept", "author"]
     ordering = ["-saved_at", "-pk"]
-    search_fields = ["photo__words"]
-    search_help_text = "File name, title or keyword"
+    photo_field = "photo"
     actions = ["export", "restore", "delete"]
     fields = [
         *("picture", "shortcut", "photo", "concept", "coverage", "presence", "method", "choice"),
         *("author", "saved_at", "version", "earlier_versions"),
     ]
-
-    def get_search_results(
-        self, request: HttpRequest, labels: QuerySet[Label], text: str
-    ) -> tuple[QuerySet[Label], bool]:
-        return labels.filter(with_words(text, "photo__")), False
 
     def picture(self, label: Label) -> str:
         return marked(label.photo, label.content)

@@ -44,7 +44,8 @@ class OnePassChangeList(ChangeList):
         first = (self.page_num - 1) * self.list_per_page if self.multi_page else 0
         ids = cast(ShortSightedPaginator, self.paginator).ids[first : first + self.list_per_page]
         rows = self.apply_select_related(self.root_queryset.filter(pk__in=ids))
-        self.result_list = rows.order_by(*self.queryset.query.order_by)
+        by_id = rows.in_bulk()
+        self.result_list = [by_id[pk] for pk in ids if pk in by_id]
 
 
 class ListAdmin(admin.ModelAdmin):

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from django.contrib import admin
 from django.contrib.admin.views.main import ORDER_VAR, SEARCH_VAR
 from django.db.models import Prefetch, QuerySet
@@ -9,17 +10,17 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.html import format_html_join
 
-from cbir_site.admin.lists import RecordAdmin, link
+from cbir_site.admin.lists import link
+from cbir_site.admin.searching import SearchedAdmin
 from retrieval.concepts.labelling.course import MOST_PICKED, Course
 from retrieval.concepts.labelling.marks import marked
 from retrieval.concepts.labelling.transfer_views import exported
 from retrieval.concepts.models import Concept, Label
 from retrieval.library.address import url_of
 from retrieval.library.id_lists import among
-from retrieval.library.matching import last_with_words, with_words
+from retrieval.library.matching import MOST_IDS, all_having_words
 from retrieval.library.models import Photo
 from retrieval.similarity.categories import CATEGORY_CHOICES
-from retrieval.similarity.models import PhotoCategory
 
 
 class LabelledFilter(admin.SimpleListFilter):
@@ -34,7 +35,8 @@ class LabelledFilter(admin.SimpleListFilter):
         if self.value() == "no":
             return photos.filter(labels=None)
         if (concept := self.value() or "") in dict(self.lookup_choices):
-            return photos.filter(pk__in=Label.objects.filter(concept=int(concept)).values("photo"))
+            # The same order, but the labels' index has it, so that the first few are enough.
+            return photos.filter(labels__concept=int(concept)).order_by("-labels__photo_id")
         return photos
 
 
@@ -46,19 +48,17 @@ class CategoryFilter(admin.SimpleListFilter):
         return CATEGORY_CHOICES
 
     def queryset(self, request: HttpRequest, photos: QuerySet[Photo]) -> QuerySet[Photo]:
-        given = PhotoCategory.objects.filter(category=self.value() or "").values("photo")
-        return photos.filter(pk__in=given) if self.value() else photos
+        if not self.value():
+            return photos
+        return photos.filter(category__category=self.value()).order_by("-category__photo_id")
 
 
-class PhotoAdmin(RecordAdmin):
+class PhotoAdmin(SearchedAdmin):
     """Photos come and go with their files, so none can be deleted here."""
 
     list_display = ["picture", "name", "size", "taken", "labelled", "given_category", "shortcut"]
     list_filter = [LabelledFilter, CategoryFilter, "origin", "listed"]
     list_select_related = ["category"]
-    ordering = ["-pk"]
-    search_fields = ["words"]
-    search_help_text = "File name, title or keyword"
     actions = ["label", "categorise", "export"]
     fields = [
         *("picture", "shortcut", "paths", "size", "title", "taken", "camera"),
@@ -69,19 +69,15 @@ class PhotoAdmin(RecordAdmin):
         labels = Label.objects.select_related("concept").only("photo", "concept__name")
         return super().get_queryset(request).prefetch_related(Prefetch("labels", labels))
 
-    def get_search_results(
-        self, request: HttpRequest, photos: QuerySet[Photo], text: str
-    ) -> tuple[QuerySet[Photo], bool]:
-        return photos.filter(with_words(text)), False
-
     def first_ids(self, request: HttpRequest, rows: QuerySet[Photo], count: int) -> list[int]:
         """A word that only old photos have would make the database read all the newer ones."""
-        last = last_with_words(request.GET.get(SEARCH_VAR, ""), count)
-        if len(last) == count and ORDER_VAR not in request.GET:
+        matches = np.flatnonzero(all_having_words(request.GET.get(SEARCH_VAR, "")))
+        if len(matches) >= count and ORDER_VAR not in request.GET:
             # Unless a filter takes some of them out, these are the ones.
-            ids = super().first_ids(request, rows.filter(pk__in=among(last)), count)
-            if len(ids) == count:
-                return ids
+            if rows.filter(pk__in=among(last := matches[-count:].tolist())).count() == count:
+                return last[::-1]
+            if len(matches) > MOST_IDS:  # Too many to look up, so the rows are gone through.
+                rows = rows.filter(pk__lte=last[-1])
         return super().first_ids(request, rows, count)
 
     def view_on_site(self, photo: Photo) -> str:

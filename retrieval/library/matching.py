@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from retrieval.library import terms
 from retrieval.library.catalogue import open_catalogue
-from retrieval.library.id_lists import among
+from retrieval.library.id_lists import among, selected_by
 from retrieval.library.keywords import words_of
 from retrieval.library.models import Photo
 from retrieval.library.paths import below
@@ -24,7 +24,7 @@ from retrieval.library.wording import (
 )
 
 _MOST_WORDS = 20
-_MOST_IDS = 30_000  # With more, the database does better to look for itself.
+MOST_IDS = 30_000  # With more, the database does better to look for itself.
 
 
 def having_words(text: str, photos: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -50,21 +50,19 @@ def namesakes(names: Iterable[str]) -> list[int]:
     return sorted({*np.flatnonzero(lookup.found).tolist(), *ids[np.isin(hashed, hashes)].tolist()})
 
 
-def with_words(text: str, prefix: str = "") -> Q:
+def with_words(text: str, photo: str = "pk") -> Q:
     """`having_words` as a condition, for lists that the database orders and cuts short."""
-    words = _words(text)
-    if words and open_catalogue().rows and np.count_nonzero(_among_all(text)) <= _MOST_IDS:
-        return Q((f"{prefix}pk__in", among(np.flatnonzero(_among_all(text)).tolist())))
-    return _containing(words, prefix)
-
-
-def last_with_words(text: str, count: int) -> list[int]:
-    """The highest ids of `having_words`."""
-    return np.flatnonzero(_among_all(text))[-count:].tolist()
+    if not (words := _words(text)):
+        return Q()
+    if not open_catalogue().rows:
+        return Q((f"{photo}__in", Photo.objects.filter(_containing(words))))
+    if np.count_nonzero(mask := all_having_words(text)) <= MOST_IDS:
+        return Q((f"{photo}__in", among(np.flatnonzero(mask).tolist())))
+    return selected_by(mask, photo)
 
 
 @once_per_snapshot
-def _among_all(text: str) -> NDArray[np.bool_]:
+def all_having_words(text: str) -> NDArray[np.bool_]:
     return having_words(text, open_catalogue().present)
 
 
@@ -72,14 +70,14 @@ def _words(text: str) -> list[str]:
     return words_of(text)[:_MOST_WORDS]
 
 
-def _containing(words: list[str], prefix: str = "") -> Q:
-    return Q(*((f"{prefix}words__contains", f" {word}") for word in words))
+def _containing(words: list[str]) -> Q:
+    return Q(*(("words__contains", f" {word}") for word in words))
 
 
 def _completed(lookup: terms.Lookup, matches: QuerySet[Any], photo: str) -> NDArray[np.bool_]:
     if not len(unknown := np.flatnonzero(lookup.unknown)):
         return lookup.found
-    if len(unknown) < len(lookup.unknown) / 4 or len(unknown) <= _MOST_IDS:
+    if len(unknown) < len(lookup.unknown) / 4 or len(unknown) <= MOST_IDS:
         matches = matches.filter(**{f"{photo}__in": among(unknown.tolist())})
     ids = np.fromiter(matches.values_list(photo, flat=True).iterator(chunk_size=50_000), np.int64)
     matched = np.zeros_like(lookup.unknown)

@@ -14,11 +14,11 @@ from retrieval.access import Role
 from retrieval.concepts.labelling import saving
 from retrieval.concepts.masks import MaskLabel
 from retrieval.concepts.models import Concept, Detector, Label
-from retrieval.library import catalogue
+from retrieval.library import catalogue, matching
 from retrieval.library.keywords import searchable
 from retrieval.library.models import Photo
 from retrieval.similarity.measures import BUILT_IN, DESCRIPTORS
-from retrieval.similarity.models import SavedMeasure
+from retrieval.similarity.models import PhotoCategory, SavedMeasure
 from retrieval.similarity.saved_measures import save_measure
 
 MODELS = (Photo, Label, Concept, Detector, SavedMeasure)
@@ -107,6 +107,42 @@ def test_a_search_pages_through_every_match_also_under_a_filter(owner):
 
     assert paged(range(1, 7)) == photos[::-1]
     assert paged([1, 2], labelled="no") == photos[:30][::-1]
+
+
+@pytest.mark.parametrize("most_ids", [0, matching.MOST_IDS], ids=["by mask", "by ids"])
+def test_a_search_reaches_the_few_old_rows_of_a_long_list(owner, monkeypatch, most_ids):
+    monkeypatch.setattr(matching, "MOST_IDS", most_ids)
+    photos = add_labelled([*range(7000, 7100), *range(10_000, 11_300)])
+    catalogue.refresh(photo.pk for photo in photos)
+    saving.delete(Label.objects.filter(photo__in=photos[20:100]))
+    snow = Concept.objects.get(name="snow").pk
+
+    def found(model, **query):
+        return owner.get(url(model), {"q": "70", **query}).context["cl"].result_list
+
+    assert found(Photo, labelled=snow) == photos[:20][::-1]
+    assert found(Photo, labelled="no") == photos[76:100][::-1]
+    assert {label.photo for label in found(Label)} == set(photos[:20])
+
+
+def test_an_action_on_all_that_was_found_leaves_the_rest(owner):
+    catalogue.refresh(photo.pk for photo in add_labelled([17, 18, 28]))
+    act(owner, Label, "delete", Label.objects.all()[:1], "?q=1", select_across=1, confirmed="yes")
+    assert Label.objects.get().photo.name.endswith("28.jpg")
+
+
+def test_photos_are_listed_by_category_newest_first(owner):
+    photos = add_labelled(range(3))
+    for photo, category in zip(photos, ("food", "nature", "food"), strict=True):
+        PhotoCategory.objects.create(photo=photo, category=category)
+    assert owner.get(url(Photo), {"category": "food"}).context["cl"].result_list == photos[::-2]
+
+
+def test_the_number_of_a_concepts_labels_follows_them(owner):
+    photos = add_labelled(range(3))
+    assert ">3</a>" in owner.get(url(Concept)).text
+    saving.delete(photos[0].labels.all())
+    assert ">2</a>" in owner.get(url(Concept)).text
 
 
 def test_labels_are_deleted_only_once_the_true_number_is_confirmed(owner):
