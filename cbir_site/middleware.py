@@ -43,6 +43,17 @@ def reading_from_a_snapshot(
 
 
 class FullDiskMiddleware(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, view: object, *_: object) -> HttpResponse | None:
+        """Django copies uploads for the CSRF check, whose errors skip `process_exception`."""
+        if request.content_type == "multipart/form-data" and not hasattr(view, "csrf_exempt"):
+            try:
+                request.FILES  # noqa: B018 (it parses the body)
+            except OSError as error:
+                if refusal := self.process_exception(request, error):
+                    return refusal
+                raise
+        return None
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if is_lack_of_room(error):
             return HttpResponse(render_to_string("507.html"), status=507)

@@ -145,6 +145,39 @@ def test_a_painted_label_that_found_no_room_is_saved_by_reloading(product, disk,
     assert product.evaluate("list(Label.objects.get().patches)") == [1] * 10 + [0] * 90
 
 
+def test_the_library_page_says_what_found_no_room(product, disk, page, tmp_path):
+    with product.started() as server:
+        page.goto(server.link)
+        eventually(lambda: product.evaluate("Job.objects.count()") == 0)
+        page.goto(f"{server.url}/library/")
+        disk.fill()
+        page.locator("#photos").set_input_files(write(tmp_path / "new.jpg", 1))
+        expect(page.locator("#upload output")).to_contain_text("new.jpg was not kept: the server’s")
+        page.get_by_role("button", name="Rescan now").click()
+        expect(page.get_by_text("That was not saved: the server’s disk is full")).to_be_visible()
+        disk.make_room()
+
+
+@pytest.mark.parametrize("room", [0, 2_000_000, 9_000_000], ids=["none", "some", "for one copy"])
+def test_a_large_upload_that_the_temporary_folder_cannot_hold_says_so(disk, page, tmp_path, room):
+    product = Product(tmp_path / "home", {"TESSERA_WORKERS": "1", "TMPDIR": str(disk.folder)})
+    photo = write(tmp_path / "large.jpg", 1)
+    photo.write_bytes(photo.read_bytes() + bytes(6_000_000))
+    with product.started() as server:
+        page.goto(server.link)
+        page.goto(f"{server.url}/library/")
+
+        def upload(outcome):
+            page.locator("#photos").set_input_files(photo)
+            expect(page.locator("#upload output")).to_contain_text(outcome)
+
+        upload("1 of 1 uploaded.")  # Or Python would look for another temporary folder.
+        disk.fill(leaving=room)
+        upload("large.jpg was not kept: the server’s disk is full.")
+        disk.make_room()
+        upload("1 of 1 uploaded.")
+
+
 def test_the_embedded_broker_holds_a_message_until_there_is_room(disk, settings):
     settings.HOME = disk.folder
     with Connection(transport="cbir_site.broker:Transport") as broker:

@@ -1,12 +1,13 @@
 import argparse
-from typing import Any
+from typing import Any, cast
 
-import waitress
 from django.conf import settings
 from django.core.management.base import CommandParser
 from django.core.wsgi import get_wsgi_application
+from waitress.server import BaseWSGIServer, create_server
 
 from cbir_site.listening import Endpoint, add_endpoint_arguments
+from cbir_site.spooling import Channel
 from retrieval.library.commands import TesseraCommand
 from retrieval.library.supervisor import end_with_parent
 
@@ -24,7 +25,7 @@ class Command(TesseraCommand):
             end_with_parent()
         endpoint = Endpoint(options["host"], options["port"])
         settings.ALLOWED_HOSTS.append(endpoint.name)
-        waitress.serve(
+        server = create_server(
             get_wsgi_application(),
             sockets=[endpoint.listen()],
             threads=8,
@@ -34,3 +35,5 @@ class Command(TesseraCommand):
             max_request_body_size=settings.MAX_UPLOAD_BYTES + 1_000_000,
             ident="Tessera",
         )
+        cast(BaseWSGIServer, server).channel_class = Channel  # As it has one socket.
+        server.run()
