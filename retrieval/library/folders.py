@@ -61,7 +61,8 @@ def relocate(folder: Folder, path: str | Path) -> Folder:
     if not path.is_dir():
         raise LibraryError(f"{legible(path)} is not a folder.")
     _refuse_home(path)
-    if other := Folder.objects.filter(below(path) | Q(path__in=[path, *path.parents])).first():
+    others = Folder.objects.exclude(pk=folder.pk)
+    if other := others.filter(below(path) | Q(path__in=[path, *path.parents])).first():
         raise LibraryError(f"{legible(path)} overlaps {other}, which the library already has.")
     files = folder.files.exclude(status=File.Status.MISSING)
     sample = [Path(_moved(file.path, folder, path)) for file in files[:1000]]
@@ -85,10 +86,14 @@ def _repoint(folder: Folder, path: Path) -> None:
     photos = folder.files.exclude(photo=None).values_list("photo", flat=True)
     with folder_lock(folder.pk), terms.changing(photos), transaction.atomic():
         files = list(folder.files.only("path", "folder"))
-        for file in files:
-            file.path = _moved(file.path, folder, path)
-        File.objects.bulk_update(files, ["path"], batch_size=500)
-        folder.path = str(path)
+        # Where the places overlap, one file's new path may still be another's. No real path is
+        # relative, so they all go by way of one that is.
+        overlapping = path.is_relative_to(folder.path) or Path(folder.path).is_relative_to(path)
+        for place in [Path(str(folder.pk)), path] if overlapping else [path]:
+            for file in files:
+                file.path = _moved(file.path, folder, place)
+            File.objects.bulk_update(files, ["path"], batch_size=500)
+            folder.path = str(place)
         folder.save(update_fields=["path"])
 
 

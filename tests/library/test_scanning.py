@@ -163,6 +163,33 @@ def test_a_folder_can_be_pointed_at_its_new_place(library, photo, no_extraction,
     assert statuses(tmp_path / "new") == {"trip/a.jpg": "ready", "b.jpg": "ready"}
 
 
+@pytest.mark.parametrize(("old", "new"), [("nas", "nas/trip"), ("nas/trip", "nas")])
+def test_the_new_place_may_be_inside_or_around_the_old(library, tmp_path, old, new):
+    old, new = tmp_path / old, tmp_path / new
+    names = ["trip/a.jpg", "a.jpg", "trip/trip/a.jpg"]  # Each takes the path that another had.
+    for seed, name in enumerate(names):
+        write(old / name, seed)
+    library.index(old)
+    photos = {name: Photo.objects.get(files__path=old / name) for name in names}
+    old.rename(tmp_path / "aside")
+    new.parent.mkdir(exist_ok=True)
+    (tmp_path / "aside").replace(new)
+    before = list(File.objects.order_by("pk").values_list("pk", "status", "read_at"))
+
+    folders.relocate(Folder.objects.get(), new)
+    library.work()
+    assert Folder.objects.get().path == str(new)
+    assert {name: Photo.objects.get(files__path=new / name) for name in names} == photos
+    assert list(File.objects.order_by("pk").values_list("pk", "status", "read_at")) == before
+
+
+def test_the_new_place_may_not_take_in_another_folder(library, tmp_path):
+    first, second = (write(tmp_path / "nas" / name / "a.jpg", 1).parent for name in "ab")
+    library.index(first, second)
+    with pytest.raises(LibraryError, match="overlaps"):
+        folders.relocate(Folder.objects.get(path=first), tmp_path / "nas")
+
+
 def test_results_name_the_copy_that_is_online(library, photo, no_extraction, tmp_path):
     library.folder.rename(tmp_path / "new")
     library.index(library.folder, tmp_path / "new")
