@@ -15,15 +15,16 @@ _OPEN_FILES = 8192
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "cbir_site.settings"
-    gc.set_threshold(100_000)  # At 700, collecting takes a tenth of a short command.
     _allow_more_open_files()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A locale may lack the dash of "20–40".
+    gc.disable()
     try:
         django.setup()
     except ImproperlyConfigured as error:
         sys.exit(str(error))
     gc.freeze()  # What was imported stays, and need not be looked through again, even at the exit.
+    gc.enable()
     try:
         if sys.argv[1:] in ([], ["--help"], ["-h"]):
             print(_overview())

@@ -1,3 +1,4 @@
+import gc
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,6 +23,7 @@ class Command(TesseraCommand):
         parser.add_argument("--demo", action="store_true", help="add 200 generated landscapes")
 
     def run(self, **options: Any) -> dict[str, Any]:
+        gc.set_threshold(100_000)  # A scan makes a few tuples for every file, and no cycles.
         paths = [resolve(folder) for folder in options["folders"]]
         self.warn_of_set_up()
         started = timezone.now()
