@@ -1,5 +1,7 @@
 """Twenty clients searching for a minute while indexing runs, against the same clients alone."""
 
+import math
+import os
 import random
 import shutil
 import tempfile
@@ -9,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from PIL import Image, ImageChops
 
 from benchmarks.client import Client, serving
 from benchmarks.indexing import small_photos
@@ -19,6 +22,7 @@ from tests.product import Product
 
 SIZE = 100_000
 CLIENTS = 20
+_TRIAL = 500 * min(os.cpu_count() or 1, 8)  # So that starting the workers counts for little.
 _SEARCHES = [
     "Page: search, one condition",
     "Page: search, three conditions",
@@ -49,10 +53,32 @@ def _private_megabytes(pid: int) -> int:
     return int(status["RssAnon"].split()[0]) // 1024
 
 
+def _distinct_photos(folder: Path, numbers: range) -> Path:
+    """Real photos, shifted further with each round: a copy would be recognised, and not read."""
+    folder.mkdir()
+    sources = sorted(small_photos().iterdir())
+    for number in numbers:
+        rounds, source = divmod(number, len(sources))
+        with Image.open(sources[source]) as image:
+            shifted = ImageChops.offset(image, 1 + rounds % 100, rounds // 100)
+            shifted.save(folder / f"{number}.jpg", quality=90)
+    return folder
+
+
+def _photos_for_a_minute(product: Product, scratch: Path) -> Path:
+    """Half as many again as this machine indexes in that time when it has nothing else to do."""
+    product.json("index", _distinct_photos(scratch / "trial", range(_TRIAL)))
+    last = "File.objects.exclude(read_at=None).latest('read_at').read_at"
+    first = "Folder.objects.latest('pk').scanned_at"
+    seconds = product.evaluate(f"({last} - {first}).total_seconds()")
+    wanted = math.ceil(1.5 * 60 * _TRIAL / seconds)
+    return _distinct_photos(scratch / "photos", range(_TRIAL, _TRIAL + wanted))
+
+
 def load() -> Result:
-    photos = small_photos()
     with tempfile.TemporaryDirectory() as scratch:
         product = Product(shutil.copytree(library(SIZE).home, Path(scratch, "home")))
+        photos = _photos_for_a_minute(product, Path(scratch))
         with serving(product) as client:
             _answer_times(client, 10)
             idle, memory = _answer_times(client, 20), [_private_megabytes(client.server_pid)]
