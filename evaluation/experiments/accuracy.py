@@ -26,7 +26,7 @@ Queries = Sequence[Sequence[Condition]]
 
 _REGIONS = [name for name in built_in.CONCEPTS if name not in built_in.FIGURES]
 _SOME = Interval(10, 40)
-_DRAWS = 5
+_DRAWS = 20
 
 INTERVALS: Queries = [[Condition(c, u)] for c in built_in.CONCEPTS for u in USER_QUERIES]
 KINDS: Mapping[str, Queries] = {

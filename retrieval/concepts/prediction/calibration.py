@@ -150,4 +150,5 @@ def fit(held_out: HeldOut) -> Calibration:
         )
     fitted = start.adapted(examples, importance)
     rates = DetectorRates.measured(examples.labels, examples.decisions)
-    return replace(fitted, rates=rates, photos=len(examples))
+    coverage = fitted.coverage.for_other_collections()
+    return replace(fitted, coverage=coverage, rates=rates, photos=len(examples))

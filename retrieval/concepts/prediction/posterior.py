@@ -36,6 +36,11 @@ TYPICAL_WEIGHTS = np.array(
         [0.0, -0.37, 1.2, -0.95, -0.05, 0.01, -0.85, 0.17],
     ]
 )
+# The rows of the weights: the odds of being absent and of being far off, the centre and the log
+# scale of either distribution, and the pull of whole rows.
+_ABSENT, _FAR, _NEAR_CENTRE, _NEAR_SCALE, _FAR_CENTRE, _FAR_SCALE, _SNAP = range(7)
+# To first order, the weights that put a centre on the detected count.
+_AS_DETECTED = np.array([0, 1, 0, 0, 0, -1 / 6, 1 / 6, 0])
 # How far each head's weights are expected to differ from one collection to another.
 HEAD_SPREAD = np.array([[1.0], [0.8], [0.02], [0.35], [0.04], [0.15], [0.2]])
 FEATURE_SPREAD = np.array([1, 1, 0.6, 1, 0.6, 1, 1, 0.3])
@@ -88,6 +93,18 @@ class CoveragePosterior:
             self.weights,
             HEAD_SPREAD * FEATURE_SPREAD,
         )
+        return replace(self, weights=weights)
+
+    def for_other_collections(self) -> "CoveragePosterior":
+        """Less trusting of what was fitted, as training sources that were left out in turn asked.
+
+        Half of a fitted bias is the labellers' habit. And on unfamiliar photos gross errors are
+        commoner and larger, while small ones follow the detector's own doubt more closely.
+        """
+        weights = self.weights.copy()
+        weights[_NEAR_CENTRE] = (weights[_NEAR_CENTRE] + _AS_DETECTED) / 2
+        weights[_NEAR_SCALE] += [-0.2, 0, 0, 0, 0, 0.6, 0.6, 0]
+        weights[[_FAR, _FAR_SCALE], 0] += [0.5, 0.4]
         return replace(self, weights=weights)
 
 
@@ -182,10 +199,12 @@ class _Range(NamedTuple):
 
 
 def _chance(heads: Floats, shift: Floats, counts: _Range) -> Floats:
-    absent, far = sigmoid(heads[0] - shift), sigmoid(heads[1])
+    # A surplus of faint detections hides no more of the concept, and no more gross misses of it.
+    absent, far = sigmoid(heads[_ABSENT] - shift), sigmoid(heads[_FAR] + np.minimum(shift, 0))
     ends = np.array([0 * counts.low, np.maximum(counts.low - 1, 0), counts.up])
-    edges = counts.edge_above(ends, heads[6])
-    present = (1 - far) * _mass(heads[2], heads[3], edges) + far * _mass(heads[4], heads[5], edges)
+    edges = counts.edge_above(ends, heads[_SNAP])
+    present = (1 - far) * _mass(heads[_NEAR_CENTRE], heads[_NEAR_SCALE], edges)
+    present += far * _mass(heads[_FAR_CENTRE], heads[_FAR_SCALE], edges)
     return absent * (counts.low == 0) + (1 - absent) * present
 
 

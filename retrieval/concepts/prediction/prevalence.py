@@ -16,7 +16,7 @@ STRATA = 6
 
 # Imagined photos that are just like the calibration's, so that a handful of real ones move little.
 _STEADYING = 3
-_LIMITS = (-6.0, 1.5)
+_LIMITS = (-6.0, 0.5)
 
 
 def profile(strata: NDArray[np.intp], photos: Floats) -> Floats:
