@@ -14,9 +14,11 @@ from evaluation.experiments.table import Record, Table
 from evaluation.experiments.tables import verdict_columns
 from evaluation.experiments.trials import USER_QUERIES
 from retrieval.concepts import built_in
+from retrieval.concepts.built_in import BuiltIn
 from retrieval.concepts.conditions import ANY, MOSTLY, NONE, Condition
 from retrieval.concepts.grid import Interval, Place
 from retrieval.concepts.prediction.calibration import Calibration, HeldOut, fit
+from retrieval.concepts.training import shipping
 from retrieval.concepts.training.examples import Extractor
 from retrieval.concepts.training.sources import Source
 
@@ -43,9 +45,8 @@ KINDS: Mapping[str, Queries] = {
 }
 
 
-def detected(source: Source, extractor: Extractor, number: int) -> Collection:
-    """The shipped detectors' output on those of a folder's photos that they never trained on."""
-    shipped = built_in.load()
+def detected(shipped: BuiltIn, source: Source, extractor: Extractor, number: int = 0) -> Collection:
+    """The detectors' output on those of a folder's photos that they never trained on."""
     unseen = np.array([not shipped.has_seen(digest) for digest in source.file_hashes])
     examples = extractor.originals(source).take(unseen)
     found = shipped.network.detect(examples.features)
@@ -116,44 +117,63 @@ def _records(
         yield from _record(library, kind, checks)
 
 
-def measure(
-    trained: Sequence[Collection], others: Mapping[str, Collection], indoors: Collection | None
+def _elsewhere(
+    name: str, detectors: BuiltIn, collection: Collection, indoors: Collection | None = None
 ) -> Iterator[Record]:
-    shipped = {name: Calibration.from_bytes(c) for name, c in built_in.load().calibrations.items()}
+    shipped = {concept: Calibration.from_bytes(c) for concept, c in detectors.calibrations.items()}
+    blind = _rehearsal(shipped, collection)
+    yield from _record(name, "binomial model", [blind.binomial(*query) for query in INTERVALS])
+    yield from _records(name, [blind])
+    adapted = [_rehearsal(shipped, collection, LOCAL_LABELS, seed) for seed in range(_DRAWS)]
+    yield from _records(f"{name}, {LOCAL_LABELS} labels", adapted, with_revealed=True)
+    yield from _records(f"{name}, {LOCAL_LABELS} labels, the rest", adapted)
+    if indoors:
+        rare = _rehearsal(shipped, _among_rooms(collection, indoors))
+        yield from _records(f"{name}, nine tenths indoors", [rare])
+
+
+def measure(
+    trained: Sequence[Source], others: Sequence[Source], extractor: Extractor
+) -> Iterator[Record]:
+    """The shipped detectors. A training folder without labels lends its photos as indoor ones."""
+    shipped = built_in.load()
+    held_out = {each: detected(shipped, each, extractor, n) for n, each in enumerate(trained)}
     if trained:
-        yield from _records("held out, cross-validated", list(_halves(trained)))
-    for name, collection in others.items():
-        blind = _rehearsal(shipped, collection)
-        yield from _record(name, "binomial model", [blind.binomial(*query) for query in INTERVALS])
-        yield from _records(name, [blind])
-        adapted = [_rehearsal(shipped, collection, LOCAL_LABELS, seed) for seed in range(_DRAWS)]
-        yield from _records(f"{name}, {LOCAL_LABELS} labels", adapted, with_revealed=True)
-        yield from _records(f"{name}, {LOCAL_LABELS} labels, the rest", adapted)
-        if indoors:
-            rare = _rehearsal(shipped, _among_rooms(collection, indoors))
-            yield from _records(f"{name}, nine tenths indoors", [rare])
+        yield from _records("held out, cross-validated", list(_halves(list(held_out.values()))))
+    indoors = next((found for source, found in held_out.items() if not source.classes), None)
+    for source in others:
+        yield from _elsewhere(source.name, shipped, detected(shipped, source, extractor), indoors)
+
+
+def leave_one_out(trained: Sequence[Source], extractor: Extractor) -> Iterator[Record]:
+    """Detectors trained and calibrated without each folder in turn, on that folder."""
+    for source, network in shipping.leave_one_out(trained, extractor):
+        if source.classes:
+            rest = [each for each in trained if each != source]
+            rebuilt = shipping.calibrate(network, rest, extractor)
+            found = detected(rebuilt, source, extractor)
+            yield from _elsewhere(f"{source.name} left out", rebuilt, found)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Folders hold images/, masks/ and classes.csv.")
     parser.add_argument("--trained", type=Path, nargs="+", default=[], help="the training folders")
     parser.add_argument("--other", type=Path, nargs="+", default=[], help="collections to test on")
-    parser.add_argument("--indoors", type=Path, help="a plain folder of indoor photos")
+    parser.add_argument("--indoors", type=Path, help="the plain training folder of indoor photos")
+    parser.add_argument(
+        "--leave-one-out",
+        action="store_true",
+        help="also rebuild without each training folder but the first, which needs PyTorch",
+    )
     parser.add_argument("--cache", type=Path, default=user_cache_path("tessera") / "training")
     options = parser.parse_args()
     options.cache.mkdir(parents=True, exist_ok=True)
     extractor = Extractor(options.cache)
-    rooms = [options.indoors] if options.indoors else []
-    found = {
-        folder: detected(Source(folder), extractor, number)
-        for number, folder in enumerate([*options.trained, *rooms, *options.other])
-    }
-    records = measure(
-        [found[folder] for folder in options.trained + rooms] if options.trained else [],
-        {folder.name: found[folder] for folder in options.other},
-        found.get(options.indoors),
-    )
-    print(*Table.of("accuracy", "", "", list(records)).lines(), sep="\n")
+    trained = [Source(folder) for folder in (*options.trained, options.indoors) if folder]
+    records = list(measure(trained, [Source(folder) for folder in options.other], extractor))
+    if options.leave_one_out:
+        records += leave_one_out(trained, extractor)
+    print(*Table.of("accuracy", "", "", records).lines(), sep="\n")
 
 
 if __name__ == "__main__":

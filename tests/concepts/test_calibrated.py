@@ -12,6 +12,7 @@ from retrieval.concepts.prediction.calibration import Calibration, fit
 from retrieval.concepts.prediction.candidates import Goal, Minimums, parse_rule
 from retrieval.concepts.prediction.knowledge import GroundTruth, Knowledge
 from retrieval.concepts.prediction.surprise import Surprise
+from retrieval.concepts.prediction.truth import Truth
 from retrieval.concepts.query import Query
 from tests.concepts.regional_detector import detections
 
@@ -170,6 +171,19 @@ def test_a_calibration_survives_storage(shipped):
     stored = Calibration.from_bytes(shipped.to_bytes())
     assert stored.to_bytes() == shipped.to_bytes()
     assert stored.coverage.weights == pytest.approx(shipped.coverage.weights, abs=1e-5)
+
+
+def test_sure_detections_count_for_less_in_a_library_that_puzzles_the_detector(shipped):
+    sure = (np.arange(100) < 30) * 0.998 + 0.001
+    puzzled = np.where(np.arange(100) < 80, 0.7, 0.3)
+
+    def chance_among(others):
+        codes = evidence.summarise(np.array([sure, others]), Place.WHOLE)
+        offsets = shipped.coverage.offsets(codes, np.array([1.0, 500]), Place.WHOLE)
+        wanted = Truth(np.array([20, 20]), np.array([40, 40]))
+        return shipped.coverage.chance(codes, offsets, Place.WHOLE, wanted)[0]
+
+    assert 1 - chance_among(puzzled) > 2 * (1 - chance_among(sure))
 
 
 def test_even_sure_detections_leave_room_for_another_idea_of_the_concept():

@@ -113,6 +113,7 @@ class Calibration:
         fields = {
             "coverage": self.coverage.weights.round(5).tolist(),
             "coverage_profiles": self.coverage.profiles.round(5).tolist(),
+            "wariness": self.coverage.wariness,
             "presence": self.presence.weights.round(5).tolist(),
             "presence_profile": self.presence.profile.round(5).tolist(),
             "rates": [self.rates.p, self.rates.q],
@@ -124,7 +125,11 @@ class Calibration:
     def from_bytes(cls, data: bytes) -> "Calibration":
         fields = json.loads(data)
         return cls(
-            CoveragePosterior(np.array(fields["coverage"]), np.array(fields["coverage_profiles"])),
+            CoveragePosterior(
+                np.array(fields["coverage"]),
+                np.array(fields["coverage_profiles"]),
+                fields["wariness"],
+            ),
             PresencePosterior(np.array(fields["presence"]), np.array(fields["presence_profile"])),
             DetectorRates(*fields["rates"]),
             fields["photos"],

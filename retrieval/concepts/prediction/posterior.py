@@ -19,8 +19,9 @@ from retrieval.concepts import evidence
 from retrieval.concepts.grid import PATCHES, SIDE, Place
 from retrieval.concepts.prediction.candidates import Floats
 from retrieval.concepts.prediction.fitting import logistic_weights, most_probable_weights, sigmoid
-from retrieval.concepts.prediction.prevalence import log_odds_shift, profile
+from retrieval.concepts.prediction.prevalence import CLEAR, log_odds_shift, profile
 from retrieval.concepts.prediction.truth import Truth
+from retrieval.concepts.prediction.unease import unease
 
 Codes = NDArray[np.integer]
 
@@ -41,6 +42,9 @@ TYPICAL_WEIGHTS = np.array(
 _ABSENT, _FAR, _NEAR_CENTRE, _NEAR_SCALE, _FAR_CENTRE, _FAR_SCALE, _SNAP = range(7)
 # To first order, the weights that put a centre on the detected count.
 _AS_DETECTED = np.array([0, 1, 0, 0, 0, -1 / 6, 1 / 6, 0])
+# What a unit of unease adds to each head, and how many labels halve that.
+_PER_UNEASE = np.array([[-0.6], [0.6], [0], [0.12], [0], [0.3], [0]])
+_HALVING_LABELS = 30
 # How far each head's weights are expected to differ from one collection to another.
 HEAD_SPREAD = np.array([[1.0], [0.8], [0.02], [0.35], [0.04], [0.15], [0.2]])
 FEATURE_SPREAD = np.array([1, 1, 0.6, 1, 0.6, 1, 1, 0.3])
@@ -55,23 +59,36 @@ _STRATUM_LOGITS = np.array([-4, -3, -2, -0.5, 1])
 
 @dataclass(frozen=True)
 class CoveragePosterior:
-    """`profiles` (places, strata) describes the photos that the weights are for; see prevalence."""
+    """`profiles` (places, strata) describes the photos that the weights are for; see prevalence.
+
+    `wariness`, from 0 to 1, is how far to go by the detector's unease, for want of labels.
+    """
 
     weights: Floats
     profiles: Floats
+    wariness: float = 0
 
-    def shift(self, codes: Codes, photos: Floats, place: Place) -> Floats:
-        reference = self.profiles[list(Place).index(place)]
-        return log_odds_shift(_strata(codes, place), photos, reference)
+    def offsets(self, codes: Codes, photos: Floats, place: Place) -> Floats:
+        """(heads, n): what the library as a whole adds for each of its groups of `photos`."""
+        seen, reference = evidence.expand(codes), self.profiles[list(Place).index(place)]
+        strata = _strata(seen, place)
+        shift = log_odds_shift(strata, photos, reference)
+        # A surplus of faint detections hides no more misses of any kind.
+        surplus = np.minimum(shift, 0)
+        uneasy = self.wariness * unease(seen, photos * (strata == CLEAR))
+        offsets = _PER_UNEASE * uneasy * np.exp(surplus)
+        offsets[_ABSENT] -= shift
+        offsets[_FAR] += surplus
+        return offsets
 
-    def chance(self, codes: Codes, shift: Floats, place: Place, truth: Truth) -> Floats:
+    def chance(self, codes: Codes, offsets: Floats, place: Place, truth: Truth) -> Floats:
         """For each code, the probability that the true count lies in the given range."""
         heads = self.weights @ _features(codes, place.size)
-        return _chance(heads, shift, _Range.of(truth, place))
+        return _chance(heads + offsets, _Range.of(truth, place))
 
     def profiled(self, codes: Mapping[Place, Codes], importance: Floats) -> "CoveragePosterior":
-        profiles = [profile(_strata(codes[place], place), importance) for place in Place]
-        return replace(self, profiles=np.array(profiles))
+        strata = (_strata(evidence.expand(codes[place]), place) for place in Place)
+        return replace(self, profiles=np.array([profile(each, importance) for each in strata]))
 
     def updated(
         self,
@@ -80,20 +97,22 @@ class CoveragePosterior:
         importance: Floats,
     ) -> "CoveragePosterior":
         """Refitted to labelled photos."""
+        wariness = self.wariness * _HALVING_LABELS / (_HALVING_LABELS + importance.sum())
+        start = replace(self, wariness=float(wariness))
         features = np.hstack([_features(codes[place], place.size) for place in Place])
-        shift = np.hstack([self.shift(codes[place], importance, place) for place in Place])
+        offsets = np.hstack([start.offsets(codes[place], importance, place) for place in Place])
         ranges = [_Range.of(truths[place], place) for place in Place]
         observed = _Range(*(np.concatenate(column) for column in zip(*ranges, strict=True)))
         shares = [1 if place is Place.WHOLE else _PLACE_IMPORTANCE for place in Place]
         weights = most_probable_weights(
             features,
             # The floor keeps one wrong label from bending the whole model.
-            lambda heads: np.log(_chance(heads, shift, observed) + 1e-5),
+            lambda heads: np.log(_chance(heads + offsets, observed) + 1e-5),
             np.outer(shares, importance).ravel(),
             self.weights,
             HEAD_SPREAD * FEATURE_SPREAD,
         )
-        return replace(self, weights=weights)
+        return replace(start, weights=weights)
 
     def for_other_collections(self) -> "CoveragePosterior":
         """Less trusting of what was fitted, as training sources that were left out in turn asked.
@@ -105,7 +124,7 @@ class CoveragePosterior:
         weights[_NEAR_CENTRE] = (weights[_NEAR_CENTRE] + _AS_DETECTED) / 2
         weights[_NEAR_SCALE] += [-0.2, 0, 0, 0, 0, 0.6, 0.6, 0]
         weights[[_FAR, _FAR_SCALE], 0] += [0.5, 0.4]
-        return replace(self, weights=weights)
+        return replace(self, weights=weights, wariness=1)
 
 
 @dataclass(frozen=True)
@@ -115,11 +134,11 @@ class PresencePosterior:
     weights: Floats
     profile: Floats
 
-    def shift(self, codes: Codes, photos: Floats, place: Place) -> Floats:
+    def offsets(self, codes: Codes, photos: Floats, place: Place) -> Floats:
         return log_odds_shift(_presence_strata(codes), photos, self.profile)
 
-    def chance(self, codes: Codes, shift: Floats, place: Place, truth: Truth) -> Floats:
-        present = sigmoid(self.weights @ _presence_features(codes) + shift)
+    def chance(self, codes: Codes, offsets: Floats, place: Place, truth: Truth) -> Floats:
+        present = sigmoid(self.weights @ _presence_features(codes) + offsets)
         return ((truth.low == 0) * (1 - present) + truth.up * present) * (truth.low <= truth.up)
 
     def profiled(self, codes: Codes, importance: Floats) -> "PresencePosterior":
@@ -127,10 +146,10 @@ class PresencePosterior:
 
     def updated(self, codes: Codes, truth: Truth, importance: Floats) -> "PresencePosterior":
         known = truth.settled
-        shift = self.shift(codes, importance, Place.WHOLE)
+        offsets = self.offsets(codes, importance, Place.WHOLE)
         weights, _ = logistic_weights(
             _presence_features(codes[known]),
-            shift[known],
+            offsets[known],
             importance[known],
             truth.low[known].astype(float),
             self.weights,
@@ -139,8 +158,8 @@ class PresencePosterior:
         return replace(self, weights=weights)
 
 
-def _strata(codes: Codes, place: Place) -> NDArray[np.intp]:
-    return np.searchsorted(_STRATUM_SHARES, evidence.expand(codes).expected / place.size)
+def _strata(seen: evidence.Evidence, place: Place) -> NDArray[np.intp]:
+    return np.searchsorted(_STRATUM_SHARES, seen.expected / place.size)
 
 
 def _presence_strata(codes: Codes) -> NDArray[np.intp]:
@@ -198,9 +217,8 @@ class _Range(NamedTuple):
         return np.where(count < self.size, _angle(edge / self.size), np.inf)
 
 
-def _chance(heads: Floats, shift: Floats, counts: _Range) -> Floats:
-    # A surplus of faint detections hides no more of the concept, and no more gross misses of it.
-    absent, far = sigmoid(heads[_ABSENT] - shift), sigmoid(heads[_FAR] + np.minimum(shift, 0))
+def _chance(heads: Floats, counts: _Range) -> Floats:
+    absent, far = sigmoid(heads[_ABSENT]), sigmoid(heads[_FAR])
     ends = np.array([0 * counts.low, np.maximum(counts.low - 1, 0), counts.up])
     edges = counts.edge_above(ends, heads[_SNAP])
     present = (1 - far) * _mass(heads[_NEAR_CENTRE], heads[_NEAR_SCALE], edges)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from retrieval.concepts.prediction.candidates import Floats
 
 STRATA = 6
+CLEAR = STRATA - 1
 
 # Imagined photos that are just like the calibration's, so that a handful of real ones move little.
 _STEADYING = 3
@@ -28,6 +29,6 @@ def profile(strata: NDArray[np.intp], photos: Floats) -> Floats:
 def log_odds_shift(strata: NDArray[np.intp], photos: Floats, reference: Floats) -> Floats:
     """For each group of `photos`, what to add to its log odds of having the concept."""
     counts = np.bincount(strata, photos, STRATA)
-    alike = (counts[-1] + _STEADYING) / (reference[-1] + _STEADYING / max(counts.sum(), 1))
+    alike = (counts[CLEAR] + _STEADYING) / (reference[CLEAR] + _STEADYING / max(counts.sum(), 1))
     shift = np.log((alike * reference + _STEADYING) / (counts + _STEADYING))
     return np.clip(shift, *_LIMITS)[strata]

@@ -64,10 +64,10 @@ class Subject:
         calibration, place = self.calibration, self.condition.place
         posterior = calibration.presence if self.condition.presence else calibration.coverage
         # A settled photo's code is of no interest, and has been dropped.
-        shift = posterior.shift(codes, np.where(truth.settled, 0.0, photos), place)
-        chance = posterior.chance(codes, shift, place, truth.narrowed(self.condition.user_query))
+        offsets = posterior.offsets(codes, np.where(truth.settled, 0.0, photos), place)
+        chance = posterior.chance(codes, offsets, place, truth.narrowed(self.condition.user_query))
         cut = (truth.low > 0) | (truth.up < self.condition.size)
-        possible = posterior.chance(codes[cut], shift[cut], place, truth[cut])
+        possible = posterior.chance(codes[cut], offsets[..., cut], place, truth[cut])
         chance[cut] = share(chance[cut], possible)
         return np.clip(chance, _LEAST, 1 - _LEAST)
 
