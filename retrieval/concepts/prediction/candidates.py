@@ -51,6 +51,8 @@ class Threshold:
 
     @property
     def label(self) -> str:
+        if self.probability == 1:
+            return "certain"
         return f"at least {100 * self.probability:g} % likely"
 
 
@@ -66,7 +68,8 @@ class SystemQueries:
 
     @cached_property
     def label(self) -> str:
-        return f"{self.token.replace('-', '–').replace('_', ', ')} patches detected"
+        counts = (f"{i.low}–{i.up}" if i.low < i.up else str(i.low) for i in self.intervals)
+        return f"{', '.join(counts)} patches detected"
 
 
 Rule = Threshold | SystemQueries
