@@ -21,7 +21,7 @@ start = time.perf_counter()
 scanning.scan.enqueue_many({"folder": folder.pk} for folder in Folder.objects.all())
 jobs.drain("benchmark")
 print(time.perf_counter() - start)
-assert not Job.objects.exists() and not File.objects.exclude(status="ready").exists()
+assert not scanning.scan.jobs.exists() and not File.objects.exclude(status="ready").exists()
 """
 _ADD_FEATURES = """
     INSERT OR IGNORE INTO library_feature (photo_id, name, version, data)
