@@ -95,7 +95,7 @@ class DetectorAdmin(RecordAdmin):
     def taught_on(self, detector: Detector) -> int | None:
         return detector.report.get("photos")
 
-    @admin.display(description="overlap (IoU) when taught")
+    @admin.display(description="overlap (IoU) on those photos")
     def overlap(self, detector: Detector) -> str:
         return percent(detector.report.get("iou"))
 

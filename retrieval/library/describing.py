@@ -1,9 +1,12 @@
 """Giving a photo the names and metadata of its files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC
+from itertools import groupby
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
+from retrieval.library.id_lists import among
 from retrieval.library.keywords import searchable
 from retrieval.library.models import File, Photo
 
@@ -36,3 +39,13 @@ def describe_again(photo_id: int, file: File, said: "Metadata | None") -> None:
     photo = Photo.objects.select_for_update(no_key=True).get(pk=photo_id)
     others = photo.files.filter(status=File.Status.READY).exclude(pk=file.pk).order_by("pk")
     describe(photo, file, said, list(others[:_NAMES_KEPT])).save()
+
+
+def rename_after_remaining_files(photo_ids: Iterable[int]) -> None:
+    """For photos that have lost a file, which may have named them. Call it in a transaction."""
+    files = File.objects.filter(photo__in=among(photo_ids), status=File.Status.READY)
+    names = dict(files.values_list("photo", "photo__name"))
+    for photo, group in groupby(files.order_by("photo_id", "pk"), attrgetter("photo_id")):
+        remaining = list(group)
+        if all(file.name != names[photo] for file in remaining):
+            describe_again(photo, remaining[0], None)

@@ -12,6 +12,7 @@ from django.template.defaultfilters import filesizeformat, pluralize
 
 from retrieval.library import catalogue, terms
 from retrieval.library.catching_up import stores
+from retrieval.library.describing import rename_after_remaining_files
 from retrieval.library.errors import LibraryError
 from retrieval.library.extraction import relist
 from retrieval.library.models import File, Folder, Photo
@@ -29,7 +30,7 @@ def resolve(path: str | Path) -> Path:
 
 
 def add_folder(path: str | Path) -> Folder:
-    """Queue a scan of this folder, or of the known folder that contains it."""
+    """Queue a scan of this folder, or of the known one that contains it, and of any inside it."""
     path = resolve(path)
     around = Folder.objects.filter(path__in=[path, *path.parents]).order_by("-path")
     folder = next((each for each in around if reaches(each.path, path)), None)
@@ -44,7 +45,9 @@ def add_folder(path: str | Path) -> Folder:
             inner = within.filter(pk__in=[f.pk for f in within if reaches(path, Path(f.path))])
             File.objects.filter(folder__in=inner).update(folder=folder)
             inner.delete()
-    scan.enqueue(folder=folder.pk)
+    apart = Folder.objects.filter(below(path), kind=Folder.Kind.ORIGINALS)
+    for each in (folder, *apart):
+        scan.enqueue(folder=each.pk)
     return folder
 
 
@@ -133,6 +136,7 @@ def remove_folder(folder: Folder) -> None:
     with folder_lock(folder.pk), transaction.atomic():
         folder.delete()
         relist(photos)
+        rename_after_remaining_files(photos)
         if folder.kind == Folder.Kind.DEMO:
             generated = Photo.objects.filter(origin=Photo.Origin.GENERATED)
             delete_unless_protected(generated.filter(listed=False))

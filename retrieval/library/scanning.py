@@ -13,6 +13,7 @@ from django.utils import timezone
 from filelock import FileLock
 
 from retrieval.library import catalogue
+from retrieval.library.describing import rename_after_remaining_files
 from retrieval.library.extraction import enqueue_files, relist
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import File, Folder, Job
@@ -113,6 +114,7 @@ def _forget(paths: list[str]) -> None:
             files.update(status=File.Status.MISSING, reason="")
             photos = set(files.values_list("photo", flat=True))
             relist(photos)
+            rename_after_remaining_files(photos)
         catalogue.refresh(photos)
 
 

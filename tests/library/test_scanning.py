@@ -131,6 +131,27 @@ def test_an_offline_folder_stays_searchable_when_the_one_around_it_is_added(libr
     assert len(searchable()) == 2
 
 
+def test_an_offline_folder_comes_back_with_a_scan_of_the_one_around_it(library):
+    write(library.folder / "nas" / "a.jpg", 1)
+    library.index(library.folder / "nas")
+    (library.folder / "nas" / "a.jpg").unlink()
+    library.index(library.folder / "nas")
+    write(library.folder / "nas" / "a.jpg", 1)
+    write(library.folder / "nas" / "new.jpg", 2)
+    library.index(library.folder)
+    assert len(searchable()) == 2
+    assert not Folder.objects.filter(offline=True).exists()
+
+
+def test_a_photo_takes_the_name_of_the_copy_that_remains(library, photo):
+    write(library.folder / "kept.jpg", 1)
+    library.index()
+    (library.folder / "trip" / "a.jpg").unlink()
+    library.index()
+    photo.refresh_from_db()
+    assert (photo.name, photo.words) == ("kept.jpg", " kept jpg")
+
+
 def test_a_linked_drive_that_is_gone_is_offline(library, photo, tmp_path):
     write(tmp_path / "drive" / "c.jpg", 3)
     (library.folder / "link").symlink_to(tmp_path / "drive")
