@@ -90,7 +90,10 @@ def _halves(trained: Sequence[Collection]) -> Iterator[Rehearsal]:
     for seed in range(2):
         half = np.random.default_rng(seed).random(photos) < 0.5
         for fitted in (half, ~half):
-            calibrations = {name: fit(each) for name, each in _joined(trained, fitted).items()}
+            calibrations = {
+                name: fit(each, figure=name in built_in.FIGURES)
+                for name, each in _joined(trained, fitted).items()
+            }
             yield _rehearsal(calibrations, _joined(trained, ~fitted))
 
 

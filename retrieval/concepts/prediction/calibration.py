@@ -136,8 +136,8 @@ class Calibration:
         )
 
 
-def fit(held_out: HeldOut) -> Calibration:
-    """The calibration to ship."""
+def fit(held_out: HeldOut, figure: bool = False) -> Calibration:
+    """The calibration to ship. Collections differ on what is a mountain, but not on a `figure`."""
     labelled = np.flatnonzero((held_out.labels != UNKNOWN).any(axis=1))
     if not len(labelled):
         return Calibration.untested()
@@ -155,5 +155,5 @@ def fit(held_out: HeldOut) -> Calibration:
         )
     fitted = start.adapted(examples, importance)
     rates = DetectorRates.measured(examples.labels, examples.decisions)
-    coverage = fitted.coverage.for_other_collections()
+    coverage = fitted.coverage if figure else fitted.coverage.for_other_collections()
     return replace(fitted, coverage=coverage, rates=rates, photos=len(examples))

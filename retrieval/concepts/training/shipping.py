@@ -51,7 +51,8 @@ def calibrate(network: Network, sources: Sequence[Source], extractor: Extractor)
                 presence=presence[:, place] if concept in FIGURES else None,
                 present=present[:, place],
                 collection=origins,
-            )
+            ),
+            figure=concept in FIGURES,
         ).to_bytes()
         for place, concept in enumerate(CONCEPTS)
     }
