@@ -143,6 +143,15 @@ def test_an_offline_folder_comes_back_with_a_scan_of_the_one_around_it(library):
     assert not Folder.objects.filter(offline=True).exists()
 
 
+@pytest.mark.parametrize("many", [1, 1000])
+def test_few_photos_and_many_are_located_alike(library, photo, monkeypatch, many):
+    monkeypatch.setattr("retrieval.library.id_lists._MANY", many)
+    write(library.folder / "copy.jpg", 1)
+    (library.folder / "broken.jpg").touch()
+    library.index()
+    assert locations([photo.pk]) == {photo.pk: str(library.folder / "trip" / "a.jpg")}
+
+
 def test_a_photo_takes_the_name_of_the_copy_that_remains(library, photo):
     write(library.folder / "kept.jpg", 1)
     library.index()
