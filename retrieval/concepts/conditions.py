@@ -51,15 +51,15 @@ class Condition:
 
     @property
     def reading(self) -> str:
-        """The condition in plain words."""
+        """The condition as a clause that can follow "photos in which"."""
         if self.presence:
             if self.coverage == NONE:
-                return f"no {self.concept} anywhere in the picture"
-            return f"{self.concept} somewhere in the picture, however small"
+                return f"no {self.concept} appears anywhere"
+            return f"some {self.concept} appears, however small"
         place = _PLACE_NAMES.get(self.place, f"the {self.place} half")
         low, up = self.coverage.low, self.coverage.up
         if self.coverage == NONE:
-            return f"no patch of {self.concept} in {place}"
+            return f"{self.concept} covers no patch of {place}"
         share = f"exactly {low}" if low == up else f"{low}–{up}"
         return f"{self.concept} covers {share} % of {place}"
 

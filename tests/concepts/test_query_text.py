@@ -115,7 +115,7 @@ def test_an_unknown_word_gets_the_list_of_concepts(word):
 
 def test_the_reading_says_what_was_understood():
     assert reading_of(parse("sky in top, no people", VOCABULARY)) == (
-        "sky covers 60–100 % of the top half, and no person anywhere in the picture"
+        "sky covers 60–100 % of the top half, and no person appears anywhere"
     )
 
 
