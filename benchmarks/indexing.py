@@ -26,6 +26,18 @@ def small_photos() -> Path:
     return folder
 
 
+def distinct_photos(folder: Path, numbers: range) -> Path:
+    """Real photos, shifted further with each round: a copy would be recognised, and not read."""
+    folder.mkdir()
+    sources = sorted(small_photos().iterdir())
+    for number in numbers:
+        rounds, source = divmod(number, len(sources))
+        with Image.open(sources[source]) as image:
+            shifted = ImageChops.offset(image, 1 + rounds % 100, rounds // 100)
+            shifted.save(folder / f"{number}.jpg", quality=90)
+    return folder
+
+
 def large_photos() -> Path:
     """Two phone photos, each shifted in 200 ways: a copy would be recognised, and not extracted."""
     folder = SCRATCH / "12mp"
@@ -38,6 +50,13 @@ def large_photos() -> Path:
                     shifted = ImageChops.offset(image, left, top)
                     shifted.save(path, qtables=image.quantization, subsampling="4:2:0")
     return folder
+
+
+def reading_seconds(product: Product) -> float:
+    """From the newest folder's scan to the last file stored, so without the command's start."""
+    last = "File.objects.exclude(read_at=None).latest('read_at').read_at"
+    first = "Folder.objects.latest('pk').scanned_at"
+    return product.evaluate(f"({last} - {first}).total_seconds()")
 
 
 def _tessera(folder: Path) -> float:

@@ -11,10 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageChops
 
 from benchmarks.client import Client, serving
-from benchmarks.indexing import small_photos
+from benchmarks.indexing import distinct_photos, reading_seconds
 from benchmarks.interfaces import URLS, parameters
 from benchmarks.libraries import library
 from benchmarks.result import Result
@@ -53,26 +52,11 @@ def _private_megabytes(pid: int) -> int:
     return int(status["RssAnon"].split()[0]) // 1024
 
 
-def _distinct_photos(folder: Path, numbers: range) -> Path:
-    """Real photos, shifted further with each round: a copy would be recognised, and not read."""
-    folder.mkdir()
-    sources = sorted(small_photos().iterdir())
-    for number in numbers:
-        rounds, source = divmod(number, len(sources))
-        with Image.open(sources[source]) as image:
-            shifted = ImageChops.offset(image, 1 + rounds % 100, rounds // 100)
-            shifted.save(folder / f"{number}.jpg", quality=90)
-    return folder
-
-
 def _photos_for_a_minute(product: Product, scratch: Path) -> Path:
     """Half as many again as this machine indexes in that time when it has nothing else to do."""
-    product.json("index", _distinct_photos(scratch / "trial", range(_TRIAL)))
-    last = "File.objects.exclude(read_at=None).latest('read_at').read_at"
-    first = "Folder.objects.latest('pk').scanned_at"
-    seconds = product.evaluate(f"({last} - {first}).total_seconds()")
-    wanted = math.ceil(1.5 * 60 * _TRIAL / seconds)
-    return _distinct_photos(scratch / "photos", range(_TRIAL, _TRIAL + wanted))
+    product.json("index", distinct_photos(scratch / "trial", range(_TRIAL)))
+    wanted = math.ceil(1.5 * 60 * _TRIAL / reading_seconds(product))
+    return distinct_photos(scratch / "photos", range(_TRIAL, _TRIAL + wanted))
 
 
 def load() -> Result:

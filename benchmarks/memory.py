@@ -4,23 +4,11 @@ import re
 import tempfile
 from pathlib import Path
 
-from PIL import Image, ImageChops
-
-from benchmarks.indexing import small_photos
+from benchmarks.indexing import distinct_photos
 from benchmarks.result import Result
 from tests.product import Product, children, eventually
 
 FEW, MANY = 500, 5000
-
-
-def _write_photos(folder: Path, numbers: range) -> None:
-    """Real photos, shifted once they run out: a copy would be recognised, and not extracted."""
-    folder.mkdir()
-    sources = sorted(small_photos().iterdir())
-    for number in numbers:
-        shift, index = divmod(number, len(sources))
-        with Image.open(sources[index]) as image:
-            ImageChops.offset(image, 16 * shift).save(folder / f"{number}.jpg", quality=90)
 
 
 def _resident_megabytes(process: int) -> float:
@@ -37,7 +25,7 @@ def worker_memory(few: int = FEW, many: int = MANY) -> Result:
             eventually(lambda: list(product.home.glob("workers/[!.]*")))
             (worker,) = children(supervisor, "run_worker")
             for numbers in (range(few), range(few, many)):
-                _write_photos(folder := Path(scratch, str(numbers.stop)), numbers)
+                folder = distinct_photos(Path(scratch, str(numbers.stop)), numbers)
                 with product.running("index", folder) as index:
                     assert index.wait() == 0
                 assert children(supervisor, "run_worker") == [worker]

@@ -6,7 +6,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.indexing import small_photos
+from benchmarks.indexing import reading_seconds, small_photos
 from benchmarks.result import Result
 from tests.product import Product, eventually
 from tests.services import PostgreSQL, Redis, variables_for
@@ -24,10 +24,7 @@ def _time_per_photo(count: int, scratch: Path, variables: dict[str, str]) -> flo
         eventually(lambda: len(list(product.home.glob("workers/[!.]*"))) == count)
         product.json("index", scratch / "warm-up")
         assert product.json("index", scratch / "timed")["indexed"] == PHOTOS_PER_RUN
-    # From the scan that queued them to the last one stored, which leaves out the command's start.
-    last = "File.objects.latest('read_at').read_at"
-    first = "Folder.objects.latest('pk').scanned_at"
-    return product.evaluate(f"({last} - {first}).total_seconds()") / PHOTOS_PER_RUN
+    return reading_seconds(product) / PHOTOS_PER_RUN
 
 
 def workers() -> Result:
