@@ -51,9 +51,7 @@ _RECORDS = 1_000
 @contextmanager
 def serving(product: Product) -> Iterator[client.Client]:
     """The library with its studies and reports, and a client who also takes part in the survey."""
-    if not (furnished := product.home / "furnished").exists():
-        _in_home(product, "furnish")
-        furnished.touch()
+    _furnish_once(product)
     with client.serving(product) as signed_in:
         signed_in.headers["Cookie"] += f"; tessera_participant={_COOKIE}"
         yield signed_in
@@ -61,6 +59,7 @@ def serving(product: Product) -> Iterator[client.Client]:
 
 def time_commands(product: Product) -> dict[str, float]:
     """Milliseconds from start to finish, once each: some take a minute."""
+    _furnish_once(product)
     photos = sorted(collection("make3d/images").iterdir())
     with tempfile.TemporaryDirectory() as scratch:
         qrels, run, records = (Path(scratch) / name for name in ("qrels", "run", "records"))
@@ -94,6 +93,13 @@ def time_commands(product: Product) -> dict[str, float]:
         }
         times = {name: _milliseconds(product, words) for name, words in commands.items()}
     return times | {"Preparing a study (a job)": float(_in_home(product, "prepare"))}
+
+
+def _furnish_once(product: Product) -> None:
+    """Before any other study is made, as the addresses above name these by id."""
+    if not (furnished := product.home / "furnished").exists():
+        _in_home(product, "furnish")
+        furnished.touch()
 
 
 def _milliseconds(product: Product, command: list[object]) -> float:
