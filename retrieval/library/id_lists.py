@@ -11,8 +11,6 @@ from django.db.models.functions import Cast, Substr
 from django.db.models.lookups import Exact
 from numpy.typing import NDArray
 
-_MANY = 20_000
-
 
 def among(ids: Iterable[int]) -> RawSQL:
     """For `__in`. Of a list, Django prepares each id by itself, and SQLite takes only so many."""
@@ -25,10 +23,3 @@ def selected_by(mask: NDArray[np.bool_], field: str) -> Q:
     """That the mask is true at the field's id. Quick for each row, but no index can serve it."""
     flags, place = Value(mask.tobytes(), BinaryField()), Cast(F(field) + 1, IntegerField())
     return Q(Exact(Substr(flags, place, 1, output_field=BinaryField()), b"\1"))
-
-
-def one_of(ids: NDArray[np.int64], field: str) -> Q:
-    """Ids are looked up one by one, unless there are so many that reading every row is quicker."""
-    if len(ids) < _MANY or len(ids) < ids.max() / 4:
-        return Q((f"{field}__in", among(ids.tolist())))
-    return selected_by(np.bincount(ids) > 0, field)

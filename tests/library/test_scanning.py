@@ -143,9 +143,7 @@ def test_an_offline_folder_comes_back_with_a_scan_of_the_one_around_it(library):
     assert not Folder.objects.filter(offline=True).exists()
 
 
-@pytest.mark.parametrize("many", [1, 1000])
-def test_few_photos_and_many_are_located_alike(library, photo, monkeypatch, many):
-    monkeypatch.setattr("retrieval.library.id_lists._MANY", many)
+def test_a_photo_is_located_at_its_oldest_file(library, photo):
     write(library.folder / "copy.jpg", 1)
     (library.folder / "broken.jpg").touch()
     library.index()
