@@ -1,18 +1,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from typing import Any
-from uuid import UUID
 
 from django.contrib import admin, messages
-from django.db.models import F, OuterRef, QuerySet
+from django.db.models import F, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.urls import reverse
 
 from cbir_site.admin.lists import ListAdmin, RecordAdmin, confirmation, link
+from retrieval.concepts.labelling.reading import label_counts
 from retrieval.concepts.labelling.transfer_views import exported
-from retrieval.concepts.models import Concept, Detector, Label, LabelRevision
+from retrieval.concepts.models import Concept, Detector, Label
 from retrieval.concepts.teaching import tasks
 from retrieval.concepts.teaching.forms import ConceptForm
 from retrieval.library.errors import LibraryError
@@ -29,9 +28,7 @@ class ConceptAdmin(ListAdmin):
     actions = ["teach", "export"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Concept]:
-        revision = LabelRevision.objects.filter(concept=OuterRef("pk")).values("token")
-        concepts = super().get_queryset(request).defer("detector__weights")
-        return concepts.annotate(label_revision=revision)
+        return super().get_queryset(request).defer("detector__weights")
 
     def view_on_site(self, concept: Concept) -> str:
         return concept.get_absolute_url()
@@ -59,8 +56,7 @@ class ConceptAdmin(ListAdmin):
     @admin.display(description="labels")
     def labelled(self, concept: Concept) -> str:
         url = reverse("admin:concepts_label_changelist", query={"concept__id__exact": concept.pk})
-        revision = concept.label_revision  # type: ignore[attr-defined]
-        return link(url, f"{_label_count(concept.pk, revision) if revision else 0:,}")
+        return link(url, f"{label_counts().get(concept.pk, 0):,}")
 
     @admin.action(description="Teach them from their labels")
     def teach(self, request: HttpRequest, concepts: QuerySet[Concept]) -> None:
@@ -119,11 +115,6 @@ class DetectorAdmin(RecordAdmin):
         spare.delete()
         messages.success(request, f"Deleted {count:,} of the detectors.")
         return None
-
-
-@lru_cache(maxsize=1024)
-def _label_count(concept: int, revision: UUID) -> int:
-    return Label.objects.filter(concept=concept).count()
 
 
 @contextmanager
