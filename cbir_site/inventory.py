@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from retrieval.concepts.detection_index import open_detectors
-from retrieval.concepts.detectors import active
+from retrieval.concepts.detectors import active_columns
 from retrieval.concepts.models import Label
 from retrieval.library.models import File
 
@@ -38,8 +37,8 @@ def describe_files(files: Sequence[File]) -> list[dict[str, Any]]:
 def detections(photo_ids: Sequence[int]) -> dict[int | None, dict[str, str]]:
     """By photo and concept, 100 digits. Zeros would deny what a detector has yet to look for."""
     found: dict[int | None, dict[str, str]] = defaultdict(dict)
-    detectors, ids = active(), np.array(photo_ids, np.int64)
-    for concept, columns in zip(detectors, open_detectors(list(detectors.values())), strict=True):
+    ids = np.array(photo_ids, np.int64)
+    for concept, columns in active_columns().items():
         seen = ids[columns.has(ids)]
         rows = columns.decisions(seen).astype(np.uint8) + ord("0")
         for photo, digits in zip(seen.tolist(), rows, strict=True):

@@ -9,7 +9,12 @@ from django.db import transaction
 from numpy.typing import NDArray
 
 from retrieval.concepts import built_in
-from retrieval.concepts.detection_index import open_detectors, shipped_table, table_of
+from retrieval.concepts.detection_index import (
+    DetectorColumns,
+    open_detectors,
+    shipped_table,
+    table_of,
+)
 from retrieval.concepts.grid import PATCHES
 from retrieval.concepts.models import Concept, Detector
 from retrieval.concepts.network import Detections
@@ -65,15 +70,19 @@ def tables() -> list[Table]:
     return [shipped_table(), *(table_of(each) for each in active().values() if each.taught)]
 
 
-def grids(
-    photo_ids: Sequence[int], concepts: Collection[str] | None = None
-) -> dict[str, NDArray[np.bool_]]:
-    """The (n, 100) decisions for these photos, by concept: the named ones, or all."""
+def active_columns(concepts: Collection[str] | None = None) -> dict[str, DetectorColumns]:
+    """What the detectors in use have found, by concept: the named ones, or all."""
     detectors = {
         name: each for name, each in active().items() if concepts is None or name in concepts
     }
-    opened = zip(detectors, open_detectors(list(detectors.values())), strict=True)
-    return {name: columns.decisions(photo_ids) for name, columns in opened}
+    return dict(zip(detectors, open_detectors(list(detectors.values())), strict=True))
+
+
+def grids(
+    photo_ids: Sequence[int], concepts: Collection[str] | None = None
+) -> dict[str, NDArray[np.bool_]]:
+    """The (n, 100) decisions for these photos, by concept."""
+    return {name: each.decisions(photo_ids) for name, each in active_columns(concepts).items()}
 
 
 @dataclass(frozen=True, eq=False)
