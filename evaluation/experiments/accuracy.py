@@ -141,7 +141,7 @@ def measure(
     """The shipped detectors. A training folder without labels lends its photos as indoor ones."""
     shipped = built_in.load()
     held_out = {each: detected(shipped, each, extractor, n) for n, each in enumerate(trained)}
-    if trained:
+    if any(source.classes for source in trained):
         yield from _records("held out, cross-validated", list(_halves(list(held_out.values()))))
     indoors = next((found for source, found in held_out.items() if not source.classes), None)
     for source in others:
