@@ -5,7 +5,7 @@ const viewer = document.getElementById("viewer");
 const steps = [...viewer.querySelectorAll("[data-step]")];
 const frames = () => [...document.querySelectorAll("#results .frame")];
 const neighbour = (button) => frames()[frames().indexOf(current) + Number(button.dataset.step)];
-let current;
+let current, opener;
 
 function offerSteps() {
   for (const button of steps) button.ariaDisabled = !neighbour(button);
@@ -31,9 +31,13 @@ viewer.addEventListener("htmx:afterSwap", () => {
   const place = Number(document.getElementById("results").dataset.offset) + frames().indexOf(current) + 1;
   viewer.querySelector("output").value = `${place} of ${document.getElementById("results").dataset.total}`;
   if (viewer.open) return;
+  opener = document.activeElement;
   viewer.showModal();
   steps.at(-1).focus();
 });
-viewer.addEventListener("close", () => current.focus());
+// The event comes a moment after the closing, when the focus may have been moved on already.
+viewer.addEventListener("close", () => {
+  if (document.activeElement === opener || viewer.contains(document.activeElement)) current.focus();
+});
 addEventListener("htmx:afterSettle", offerSteps);
 for (const button of steps) button.addEventListener("click", () => neighbour(button) && open(neighbour(button)));
