@@ -55,6 +55,9 @@ URLS = {
 COMMANDS = {
     "nothing": ["token", "--list"],
     "query": ["query", "{one}", "--json"],
+    "query, most photos": ["query", "no people"],
+    "query, most photos as JSON": ["query", "no people", "--json"],
+    "query, three conditions": ["query", "{three}", "--json"],
     "predict": ["predict", "--interval", "{low}", "90", "-p", "0.9", "-q", "0.8"],
     "similar": ["similar", "{file}"],
 }
@@ -103,7 +106,7 @@ def _time_urls(size: int) -> dict[str, float]:
 def _time_commands(size: int) -> dict[str, float]:
     draw, product = random.Random(0), library(size)
     times = {name: list[float]() for name in COMMANDS}
-    for _ in range(5):
+    for _ in range(9):
         values = parameters(draw, size)
         for name, words in COMMANDS.items():
             command = [word.format(**values) for word in words]
@@ -139,9 +142,8 @@ def pages() -> list[Result]:
 def commands() -> list[Result]:
     _, middle, _ = columns = [_time_commands(size) for size in SIZES]
     _print_table(columns)
-    return [
-        Result(name, middle[name], 1.5 * middle["nothing"], "ms") for name in ("query", "predict")
-    ]
+    names = [name for name in COMMANDS if name.startswith(("query", "predict"))]
+    return [Result(name, middle[name], 1.5 * middle["nothing"], "ms") for name in names]
 
 
 BENCHMARKS = {"pages": pages, "commands": commands}

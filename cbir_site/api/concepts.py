@@ -125,9 +125,9 @@ def layout(request: HttpRequest) -> dict[str, Any]:
     matches = outcome.results.page(window.offset, window.limit)
     paths = locations([match.photo_id for match in matches], outcome.query.filters.folder)
     results = [
-        {"id": match.photo_id, "path": paths[match.photo_id], "agreement": match.probability}
-        for match in matches
-        if match.photo_id in paths
+        {"id": match.photo_id, "path": path, "agreement": match.probability}
+        for match, path in zip(matches, paths, strict=True)
+        if path
     ]
     counts = {"searched": outcome.searched, "not_searched": outcome.not_searched}
     return window.linked({"count": len(outcome.results), "results": results, **counts})

@@ -40,10 +40,12 @@ class Ranking:
         return (self.photos > 0).take(self.keys)
 
     def page(self, offset: int, limit: int) -> list[Match]:
+        return list(map(Match, *(column.tolist() for column in self.columns(offset, limit))))
+
+    def columns(self, offset: int, limit: int) -> tuple[Keys, Floats, Keys, Mask]:
+        """A page as one array for each field of `Match`, which is quicker for a long one."""
         rows = self._rows(offset, min(offset + limit, len(self)))
-        coverages, labelled = self.describe(rows)
-        columns = rows, self.probability[self.keys[rows]], coverages, labelled
-        return list(map(Match, *(column.tolist() for column in columns)))
+        return rows, self.probability[self.keys[rows]], *self.describe(rows)
 
     def _rows(self, start: int, stop: int) -> Keys:
         if start >= stop:
@@ -54,7 +56,7 @@ class Ranking:
         order = selected[np.argsort(-self.probability[selected], kind="stable")]
         ends = np.cumsum(self.photos[order])
         first, last = np.searchsorted(ends, [start, stop - 1], side="right")
-        rank = np.zeros(len(self.photos), np.intp)
+        rank = np.zeros(len(self.photos), np.min_scalar_type(len(order)))  # Sorted by radix.
         rank[order[first : last + 1]] = np.arange(1, last - first + 2)
         rows = np.flatnonzero((rank > 0).take(self.keys))
         ranked = rows[np.argsort(rank[self.keys[rows]], kind="stable")]

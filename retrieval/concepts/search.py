@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.concepts import answers, holdings
+from retrieval.concepts.listing import Listing
 from retrieval.concepts.prediction.binomial import BinomialModel, DetectorRates, uniform
 from retrieval.concepts.prediction.candidates import Performance
 from retrieval.concepts.query import Model, Outcome, Query
 from retrieval.concepts.query_text import parse
 from retrieval.library.filters import Filters, scope
-from retrieval.library.locations import locations
 
 _ANSWERS = {
     Model.CALIBRATED: answers.calibrated,
@@ -64,8 +64,11 @@ def predict(query: Query) -> dict[str, Any]:
 
 def as_json(outcome: Outcome, offset: int = 0, limit: int | None = None) -> dict[str, Any]:
     """The public shape of an answer, with all its results or a page of them."""
-    matches = outcome.results.page(offset, len(outcome.results) if limit is None else limit)
-    paths = locations([match.photo_id for match in matches], outcome.query.filters.folder)
+    return summary(outcome) | {"results": Listing.of(outcome, offset, limit).records()}
+
+
+def summary(outcome: Outcome) -> dict[str, Any]:
+    """An answer without its results."""
     expected, ranges, measured = outcome.chosen.expected, outcome.ranges, outcome.measured
     return {
         "query": outcome.query.text,
@@ -86,17 +89,6 @@ def as_json(outcome: Outcome, offset: int = 0, limit: int | None = None) -> dict
         "provisional": outcome.basis.provisional,
         "basis": outcome.basis.account,
         "count": len(outcome.results),
-        "results": [
-            {
-                "id": match.photo_id,
-                "path": paths[match.photo_id],
-                "probability": match.probability,
-                "coverage": match.coverages,
-                "labelled": match.labelled,
-            }
-            for match in matches
-            if match.photo_id in paths
-        ],
     }
 
 

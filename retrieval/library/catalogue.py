@@ -9,7 +9,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import ArrayLike, NDArray
 
-from retrieval.library import terms
+from retrieval.library import segments
 from retrieval.library.columns import Columns, Store, resized
 from retrieval.library.id_lists import among
 from retrieval.library.models import Photo
@@ -65,7 +65,7 @@ def differences() -> Differences:
 def refresh(photo_ids: Iterable[int]) -> None:
     """Copy these photos from the database. Call it after the change is committed."""
     ids = sorted(set(photo_ids))
-    terms.refresh(ids)
+    segments.refresh(ids)
     for start in range(0, len(ids), _BATCH):
         # Held while reading too, or a slower process could overwrite newer facts with older ones.
         with FileLock(index_folder() / ".catalogue.lock"):

@@ -6,7 +6,7 @@ from operator import or_
 import numpy as np
 from django.db.models import Exists, Min, OuterRef, QuerySet
 
-from retrieval.library import catalogue, pipeline, renewing, terms, thumbnails
+from retrieval.library import catalogue, pipeline, renewing, segments, thumbnails
 from retrieval.library.columns import Store
 from retrieval.library.extraction import enqueue_files
 from retrieval.library.id_lists import among
@@ -24,7 +24,7 @@ def catch_up(run: Run) -> None:
         store.damaged_blocks(repair=True)
     reconcile_catalogue()
     run.beat()
-    terms.catch_up(catalogue.open_catalogue().rows)
+    segments.catch_up(catalogue.open_catalogue().rows)
     for table in pipeline.tables():
         ids = table.lacking()
         fill.enqueue_many(
@@ -69,7 +69,7 @@ def switch_versions(run: Run) -> None:
 def has_gaps() -> bool:
     """Whether the index has fewer rows than the database calls for."""
     photos = Photo.objects.count()
-    wanted = [(catalogue.store(), photos), (terms.store(), photos)]
+    wanted = [(catalogue.store(), photos), (segments.store(), photos)]
     wanted += [(table.store, table.source.stored.count()) for table in pipeline.tables()]
     return any(np.count_nonzero(store.open().present) < rows for store, rows in wanted)
 

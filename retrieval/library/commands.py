@@ -3,7 +3,8 @@
 import json
 import re
 import signal
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any, NoReturn, TypeVar
 
 from django import db
@@ -24,6 +25,7 @@ AnyForm = TypeVar("AnyForm", bound=BaseForm)
 
 # In a file's name: what a terminal would obey, and bytes that are not UTF-8.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_LINES_AT_ONCE = 1_000
 
 
 class TesseraCommand(BaseCommand):
@@ -43,6 +45,9 @@ class TesseraCommand(BaseCommand):
 
     def lines(self, answer: Any) -> Iterable[str]:
         return () if answer is None else [str(answer)]
+
+    def json_parts(self, answer: Any) -> Iterable[str]:
+        return [json.dumps(answer, allow_nan=False)]
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
@@ -76,10 +81,14 @@ class TesseraCommand(BaseCommand):
             self.stderr.write(legible(f"{warning.msg} {warning.hint}"))
 
     def answer(self, answer: Any, as_json: bool) -> None:
-        if as_json:
-            self.stdout.write(json.dumps(answer, allow_nan=False))
-        elif lines := list(self.lines(answer)):
-            self.stdout.write(_UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", "\n".join(lines)))
+        for part in chain(self.json_parts(answer), "\n") if as_json else _text(self.lines(answer)):
+            self.stdout.write(part, ending="")
+
+
+def _text(lines: Iterable[str]) -> Iterator[str]:
+    remaining = iter(lines)
+    while batch := list(islice(remaining, _LINES_AT_ONCE)):
+        yield _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", "\n".join(batch)) + "\n"
 
 
 def validated(

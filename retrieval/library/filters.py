@@ -10,7 +10,7 @@ import numpy as np
 from django.db import models
 from numpy.typing import NDArray
 
-from retrieval.library import catalogue, matching, terms
+from retrieval.library import catalogue, matching, segments
 from retrieval.library.columns import Columns
 from retrieval.library.models import File, Photo
 from retrieval.library.paths import below
@@ -51,7 +51,7 @@ class Scope:
 def scope(filters: Filters | None = None) -> Scope:
     """The listed photos that pass the filters. Real and generated ones are never mixed."""
     filters = filters or Filters()
-    by_terms = terms.store().open().revision if filters.folder or filters.keyword else ""
+    by_terms = segments.store().open().revision if filters.folder or filters.keyword else ""
     return _scope(filters, catalogue.open_catalogue(), by_terms)
 
 

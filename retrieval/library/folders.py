@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import ProtectedError, Q, QuerySet, RestrictedError, Sum
 from django.template.defaultfilters import filesizeformat, pluralize
 
-from retrieval.library import catalogue, terms
+from retrieval.library import catalogue, segments
 from retrieval.library.catching_up import stores
 from retrieval.library.describing import rename_after_remaining_files
 from retrieval.library.errors import LibraryError
@@ -87,7 +87,7 @@ def follow_home() -> None:
 
 def _repoint(folder: Folder, path: Path) -> None:
     photos = folder.files.exclude(photo=None).values_list("photo", flat=True)
-    with folder_lock(folder.pk), terms.changing(photos), transaction.atomic():
+    with folder_lock(folder.pk), segments.changing(photos), transaction.atomic():
         files = list(folder.files.only("path", "folder"))
         # Where the places overlap, one file's new path may still be another's. No real path is
         # relative, so they all go by way of one that is.

@@ -1,19 +1,42 @@
 """Where photos are, for results that name them."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from retrieval.library import segments
+from retrieval.library.columns import resized
 from retrieval.library.id_lists import among
-from retrieval.library.models import File, Photo
+from retrieval.library.models import File, Folder, Photo
 from retrieval.library.paths import ENCODING, RAW_PATH, below
+from retrieval.library.postings import ROWS
+
+_WORTH_READING = ROWS // 16  # The database finds fewer paths before a whole segment is read.
 
 
-def locations(photo_ids: Iterable[int], folder: Path | None = None) -> dict[int, str]:
-    """One absolute path per photo, inside `folder` if given; for an imported record, its link.
+def locations(photo_ids: ArrayLike, folder: Path | None = None) -> NDArray[np.object_]:
+    """Each photo's absolute path; an imported record's link; "" for a photo that is no more.
 
-    Of several, it is the oldest that is not offline.
+    Of several files, it is the oldest that is not offline, and lies in the photos' `folder`.
     """
-    ids = list(photo_ids)
+    ids = np.asarray(photo_ids, np.int64)
+    paths, (numbers, rows) = np.empty(len(ids), object), np.divmod(ids, ROWS)
+    unknown = np.ones(len(ids), bool)
+    if crowded := np.flatnonzero(np.bincount(numbers) >= _WORTH_READING).tolist():
+        choosy = folder is not None or Folder.objects.filter(offline=True).exists()
+        for number, segment, current in segments.read(segments.store().open(), crowded):
+            oldest = segment.oldest_paths()
+            usable = resized(current, ROWS) & oldest.astype(bool) & ~(segment.copied & choosy)
+            known = np.flatnonzero((numbers == number) & usable[rows])
+            paths[known], unknown[known] = oldest[rows[known]], False
+    if wanted := ids[unknown].tolist():
+        found = _from_database(wanted, folder)
+        paths[unknown] = [found.get(photo, "") for photo in wanted]
+    return paths
+
+
+def _from_database(ids: list[int], folder: Path | None) -> dict[int, str]:
     files = File.objects.exclude(status=File.Status.MISSING).filter(photo__in=among(ids))
     files = files.filter(below(folder)) if folder else files
     paths = files.order_by("-folder__offline", "-pk").values_list("photo", RAW_PATH)

@@ -64,6 +64,11 @@ class Wording:
         return terms
 
 
+def oldest_paths(photo_ids: Sequence[int]) -> dict[int, bytes]:
+    files = present_files().filter(_one_of(photo_ids, "photo")).order_by("-pk")
+    return dict(files.values_list("photo", RAW_PATH))
+
+
 def name_hash(name: str) -> int:
     return crc32(name_stem(name).encode(errors="replace"))
 

@@ -107,13 +107,13 @@ def as_json(findings: Findings, offset: int = 0, limit: int | None = None) -> di
         "results": [
             {
                 "id": pk,
-                "path": paths[pk],
+                "path": path,
                 "distance": distance,
                 "terms": dict(zip(DESCRIPTORS, parts, strict=True)),
             }
-            for pk, distance, parts in zip(
-                ids, ranking.distances[page].tolist(), terms, strict=True
+            for pk, path, distance, parts in zip(
+                ids, paths, ranking.distances[page].tolist(), terms, strict=True
             )
-            if pk in paths
+            if path
         ],
     }

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from retrieval.library import catalogue, catching_up, folders, terms
+from retrieval.library import catalogue, catching_up, folders, segments, terms
 from retrieval.library.filters import Filters, scope
 from retrieval.library.keywords import searchable
 from retrieval.library.matching import with_words
@@ -106,7 +106,7 @@ def test_a_move_that_a_crash_kept_from_the_index_is_caught_up(library):
 
 
 def test_the_index_of_the_first_release_answers_rightly_and_catches_up(worded):
-    terms.store().delete()
+    segments.store().delete()
     columns, ids = catalogue.open_catalogue(), list(TEXTS)
     released = {name: columns[name][ids] for name in columns.layout if name != "present"}
     released |= {f"words-{part}": np.zeros(len(ids), np.uint64) for part in range(4)}
@@ -126,7 +126,7 @@ def test_the_index_of_the_first_release_answers_rightly_and_catches_up(worded):
     "damage", [lambda _: b"", lambda old: old[:-99], lambda old: old.replace(b"seal", b"teal")]
 )
 def test_damaged_postings_change_no_answer_and_are_written_anew(worded, damage):
-    path = terms.store().folder / "postings-0.npz"
+    path = segments.store().folder / "postings-0.npz"
     path.write_bytes(damage(path.read_bytes()))
     assert unknown() == 3
     assert_exact()

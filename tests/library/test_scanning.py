@@ -38,7 +38,7 @@ def intact(photo, path):
 
 
 def where(photo):
-    return Path(locations([photo.pk])[photo.pk])
+    return Path(*locations([photo.pk]))
 
 
 def refuse(monkeypatch, owner, name, path):
@@ -147,7 +147,7 @@ def test_a_photo_is_located_at_its_oldest_file(library, photo):
     write(library.folder / "copy.jpg", 1)
     (library.folder / "broken.jpg").touch()
     library.index()
-    assert locations([photo.pk]) == {photo.pk: str(library.folder / "trip" / "a.jpg")}
+    assert locations([photo.pk]).tolist() == [str(library.folder / "trip" / "a.jpg")]
 
 
 def test_a_photo_takes_the_name_of_the_copy_that_remains(library, photo):

@@ -101,7 +101,8 @@ def _png(ids: list[int], photo: Photo, note: Note) -> bytes:
 
 def _mask_names(photos: Mapping[int, Photo]) -> dict[int, str]:
     """The photos' own names, with the subfolders and extensions that tell them apart."""
-    paths = {pk: PurePath(legible(place)) for pk, place in locations(photos).items()}
+    places = zip(photos, locations(list(photos)), strict=True)
+    paths = {pk: PurePath(legible(place)) for pk, place in places}
     folders = [path.parent for path in paths.values() if path.is_absolute()]
     root = os.path.commonpath(folders) if folders else ""
     choices = {}

@@ -10,10 +10,11 @@ from django.http.response import HttpResponseBase
 from django.views.decorators.http import require_GET
 
 from retrieval.access import Role, allow
+from retrieval.concepts.listing import Listing
 from retrieval.concepts.page import ticks
 from retrieval.concepts.query import Outcome
 from retrieval.concepts.query_form import QueryForm
-from retrieval.concepts.search import as_json, run_query
+from retrieval.concepts.search import run_query
 from retrieval.library.locations import locations
 from retrieval.spreadsheets import csv_response, download, in_chunks
 
@@ -39,27 +40,27 @@ def results(request: HttpRequest, kind: str) -> HttpResponseBase:
 @require_GET
 def ticked(request: HttpRequest, kind: str) -> HttpResponseBase:
     photos = ticks.photos(request)
-    paths = locations(photo.pk for photo in photos)
+    paths = locations([photo.pk for photo in photos])
     if kind == "txt":
-        return _path_list("ticked.txt", (paths[photo.pk] for photo in photos))
+        return _path_list("ticked.txt", paths)
     header = ["path", "title", "width", "height", "taken", "keywords"]
     rows = (
         [
-            paths[photo.pk],
+            path,
             photo.title,
             photo.width,
             photo.height,
             photo.taken and f"{photo.taken:%Y-%m-%d %H:%M:%S}",
             ", ".join(photo.keywords),
         ]
-        for photo in photos
+        for photo, path in zip(photos, paths, strict=True)
     )
     return csv_response("ticked.csv", header, rows)
 
 
 def _in_batches(outcome: Outcome) -> Iterator[dict[str, Any]]:
     for offset in range(0, len(outcome.results), _BATCH):
-        yield from as_json(outcome, offset, _BATCH)["results"]
+        yield from Listing.of(outcome, offset, _BATCH).records()
 
 
 def _path_list(name: str, paths: Iterable[str]) -> HttpResponseBase:

@@ -1,13 +1,14 @@
-import gc
+import json
 from collections.abc import Iterator
 from typing import Any
 
 from django.core.management.base import CommandParser
 
+from retrieval.concepts.listing import Listing
 from retrieval.concepts.query import Model
 from retrieval.concepts.query_form import QueryForm
 from retrieval.concepts.query_options import OPTION_NAMES, UNMET, add_goal_arguments, figures
-from retrieval.concepts.search import as_json, run_query
+from retrieval.concepts.search import run_query, summary
 from retrieval.library.commands import TesseraCommand, add_filter_arguments, validated
 
 _FIGURES = {"predicted": "Predicted", "calibrated": "Calibrated model", "measured": "Measured"}
@@ -29,13 +30,17 @@ class Command(TesseraCommand):
         add_filter_arguments(parser)
 
     def run(self, **options: Any) -> Any:
-        gc.disable()  # The process ends with its answer, which can have a million small objects.
         form = validated(QueryForm, options | {"q": " ".join(options["q"])}, OPTION_NAMES)
-        return as_json(run_query(form.to_query()))
+        outcome = run_query(form.to_query())
+        return summary(outcome) | {"results": Listing.of(outcome)}
+
+    def json_parts(self, answer: Any) -> Iterator[str]:
+        yield json.dumps(answer | {"results": []}, allow_nan=False).removesuffix("[]}")
+        yield from answer["results"].json_parts()
+        yield "}"
 
     def lines(self, answer: Any) -> Iterator[str]:
-        for result in answer["results"]:
-            yield f"{100 * result['probability']:3.0f} %  {result['path']}"
+        yield from answer["results"].lines()
         others = f" ({answer['not_searched']:,} not searched)" if answer["not_searched"] else ""
         yield f"{answer['count']:,} of {answer['searched']:,} photos{others}: {answer['reading']}."
         if not answer["minimums_met"]:
