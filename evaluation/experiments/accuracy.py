@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import fields
 from itertools import permutations
 from pathlib import Path
 
@@ -17,12 +16,12 @@ from retrieval.concepts import built_in
 from retrieval.concepts.built_in import BuiltIn
 from retrieval.concepts.conditions import ANY, MOSTLY, NONE, Condition
 from retrieval.concepts.grid import Interval, Place
-from retrieval.concepts.prediction.calibration import Calibration, HeldOut, fit
-from retrieval.concepts.training import shipping
+from retrieval.concepts.prediction.calibration import Calibration
+from retrieval.concepts.training import shipping, unseen
 from retrieval.concepts.training.examples import Extractor
-from retrieval.concepts.training.sources import Source
+from retrieval.concepts.training.sources import HELD_OUT, Source
+from retrieval.concepts.training.unseen import Unseen, joined, size
 
-Collection = Mapping[str, HeldOut]
 Calibrations = Mapping[str, Calibration]
 Queries = Sequence[Sequence[Condition]]
 
@@ -45,61 +44,34 @@ KINDS: Mapping[str, Queries] = {
 }
 
 
-def detected(shipped: BuiltIn, source: Source, extractor: Extractor, number: int = 0) -> Collection:
+def detected(shipped: BuiltIn, source: Source, extractor: Extractor) -> Unseen:
     """The detectors' output on those of a folder's photos that they never trained on."""
-    unseen = np.array([not shipped.has_seen(digest) for digest in source.file_hashes])
-    examples = extractor.originals(source).take(unseen)
-    found = shipped.network.detect(examples.features)
-    return {
-        concept: HeldOut(
-            found.patches[:, output],
-            examples.patches[:, output],
-            found.presence[:, output],
-            examples.presence[:, output],
-            np.full(unseen.sum(), number),
-        )
-        for output, concept in enumerate(built_in.CONCEPTS)
-    }
-
-
-def _size(collection: Collection) -> int:
-    return len(collection[built_in.CONCEPTS[0]].labels)
-
-
-def _joined(collections: Sequence[Collection], rows: np.ndarray | slice = np.s_[:]) -> Collection:
-    def column(concept: str, name: str) -> np.ndarray:
-        return np.concatenate([getattr(each[concept], name) for each in collections])[rows]
-
-    return {
-        concept: HeldOut(*(column(concept, field.name) for field in fields(HeldOut)))
-        for concept in built_in.CONCEPTS
-    }
+    new = np.array([not shipped.has_seen(digest) for digest in source.file_hashes])
+    return unseen.detected(shipped.network, extractor.originals(source).take(new))
 
 
 def _rehearsal(
-    calibrations: Calibrations, collection: Collection, labels: int = 0, seed: int = 0
+    calibrations: Calibrations, collection: Unseen, labels: int = 0, seed: int = 0
 ) -> Rehearsal:
-    revealed = np.random.default_rng(seed).permutation(_size(collection))[:labels]
+    revealed = np.random.default_rng(seed).permutation(size(collection))[:labels]
     examples = {concept: each.examples() for concept, each in collection.items()}
     return Rehearsal(calibrations, examples, revealed)
 
 
-def _halves(trained: Sequence[Collection]) -> Iterator[Rehearsal]:
-    """Calibrated afresh on one half of the held-out photos, and tested on the other."""
-    photos = sum(map(_size, trained))
+def _halves(trained: Sequence[Source], extractor: Extractor) -> Iterator[Rehearsal]:
+    """Calibrated as for shipping but without half of the held-out photos, and tested on those."""
+    held_out = shipping.on_fold(built_in.load().network, HELD_OUT, trained, extractor)
+    others = shipping.cross_fitted(trained, extractor)
     for seed in range(2):
-        half = np.random.default_rng(seed).random(photos) < 0.5
+        half = np.random.default_rng(seed).random(size(held_out)) < 0.5
         for fitted in (half, ~half):
-            calibrations = {
-                name: fit(each, figure=name in built_in.FIGURES)
-                for name, each in _joined(trained, fitted).items()
-            }
-            yield _rehearsal(calibrations, _joined(trained, ~fitted))
+            calibrations = unseen.calibrations([joined([held_out], fitted), *others])
+            yield _rehearsal(calibrations, joined([held_out], ~fitted))
 
 
-def _among_rooms(collection: Collection, indoors: Collection) -> Collection:
+def _among_rooms(collection: Unseen, indoors: Unseen) -> Unseen:
     """Nine indoor photos for each of the collection's, repeated as often as that takes."""
-    return _joined([collection, *[indoors] * round(9 * _size(collection) / _size(indoors))])
+    return joined([collection, *[indoors] * round(9 * size(collection) / size(indoors))])
 
 
 def _record(library: str, kind: str, checks: Sequence[Check]) -> Iterator[Record]:
@@ -121,7 +93,7 @@ def _records(
 
 
 def _elsewhere(
-    name: str, detectors: BuiltIn, collection: Collection, indoors: Collection | None = None
+    name: str, detectors: BuiltIn, collection: Unseen, indoors: Unseen | None = None
 ) -> Iterator[Record]:
     shipped = {concept: Calibration.from_bytes(c) for concept, c in detectors.calibrations.items()}
     blind = _rehearsal(shipped, collection)
@@ -140,10 +112,10 @@ def measure(
 ) -> Iterator[Record]:
     """The shipped detectors. A training folder without labels lends its photos as indoor ones."""
     shipped = built_in.load()
-    held_out = {each: detected(shipped, each, extractor, n) for n, each in enumerate(trained)}
     if any(source.classes for source in trained):
-        yield from _records("held out, cross-validated", list(_halves(list(held_out.values()))))
-    indoors = next((found for source, found in held_out.items() if not source.classes), None)
+        yield from _records("held out, cross-validated", list(_halves(trained, extractor)))
+    plain = (detected(shipped, source, extractor) for source in trained if not source.classes)
+    indoors = next(plain, None)
     for source in others:
         yield from _elsewhere(source.name, shipped, detected(shipped, source, extractor), indoors)
 
@@ -160,13 +132,15 @@ def leave_one_out(trained: Sequence[Source], extractor: Extractor) -> Iterator[R
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Folders hold images/, masks/ and classes.csv.")
-    parser.add_argument("--trained", type=Path, nargs="+", default=[], help="the training folders")
+    parser.add_argument(
+        "--trained", type=Path, nargs="+", default=[], help="the training folders; needs PyTorch"
+    )
     parser.add_argument("--other", type=Path, nargs="+", default=[], help="collections to test on")
     parser.add_argument("--indoors", type=Path, help="the plain training folder of indoor photos")
     parser.add_argument(
         "--leave-one-out",
         action="store_true",
-        help="also rebuild without each training folder but the first, which needs PyTorch",
+        help="also rebuild without each training folder but the first",
     )
     parser.add_argument("--cache", type=Path, default=user_cache_path("tessera") / "training")
     options = parser.parse_args()

@@ -30,7 +30,7 @@ def train(sources: list[Source], extractor: Extractor) -> Lines:
 
 
 def calibrate(sources: list[Source], extractor: Extractor) -> Lines:
-    """Keep the shipped network, and fit its calibration again on the same folders."""
+    """Keep the shipped network, and calibrate it again on the same folders. Needs PyTorch."""
     shipped = shipping.calibrate(built_in.load().network, sources, extractor)
     built_in.FILE.write_bytes(shipped.to_bytes())
     yield f"Wrote {built_in.FILE}"

@@ -14,7 +14,7 @@ from retrieval.concepts.built_in import CONCEPTS
 from retrieval.concepts.grid import PATCHES, UNKNOWN
 from retrieval.concepts.masks import measure
 from retrieval.concepts.training import views
-from retrieval.concepts.training.sources import COMMON, Scene, Source
+from retrieval.concepts.training.sources import COMMON, FOLDS, Scene, Source
 from retrieval.vision import backbone
 from retrieval.vision.features import VERSION, Features
 
@@ -25,22 +25,33 @@ _LABELS = np.dtype(
         ("patches", "i1", (len(CONCEPTS), PATCHES)),
         ("shares", "f2", (len(CONCEPTS), PATCHES)),
         ("presence", "i1", len(CONCEPTS)),
+        ("folds", "?", len(FOLDS)),
     ]
 )
 
 
 @dataclass(frozen=True, eq=False)
 class Examples:
-    """Per picture and concept: 100 patch labels, the share of each patch covered, and presence."""
+    """Per picture and concept: 100 patch labels, the share of each patch covered, and presence.
+
+    `folds` says for each picture and fold whether a photo of that fold shows in it.
+    """
 
     features: Features
     patches: NDArray[np.int8]
     shares: NDArray[np.float16]
     presence: NDArray[np.int8]
+    folds: NDArray[np.bool_]
 
     def take(self, pictures: NDArray[np.bool_]) -> Self:
-        labels: tuple[NDArray[Any], ...] = (self.patches, self.shares, self.presence)
+        labels: tuple[NDArray[Any], ...] = (self.patches, self.shares, self.presence, self.folds)
         return type(self)(self.features.take(pictures), *(array[pictures] for array in labels))
+
+    def of_fold(self, fold: int) -> Self:
+        return self.take(self.folds[:, fold])
+
+    def without(self, folds: Sequence[int]) -> Self:
+        return self.take(self.folds[:, folds].sum(axis=1) == 0)
 
 
 class Extractor:
@@ -71,7 +82,7 @@ class Extractor:
         self, kind: str, sources: Sequence[Source], scenes: Callable[[], Iterable[Scene]]
     ) -> Examples:
         content = "".join(digest for source in sources for digest in source.file_hashes)
-        key = hashlib.sha256(content.encode()).hexdigest()[:8]
+        key = hashlib.sha256(f"{content}{_LABELS}".encode()).hexdigest()[:8]
         file = self.cache / f"{VERSION}-{sources[0].name}-{kind}-{key}.npz"
         if not file.exists():
             blobs, labels = [], []
@@ -83,13 +94,14 @@ class Extractor:
             partial.replace(file)
         with np.load(file) as archive:
             features, records = Features.stack([archive["features"].data]), archive["labels"]
-        return Examples(features, records["patches"], records["shares"], records["presence"])
+        return Examples(features, **{name: records[name] for name in _LABELS.names or ()})
 
 
 def _labels(scene: Scene) -> NDArray[np.void]:
     areas = measure(scene.mask, COMMON)
     record = np.zeros((), _LABELS)
     record["patches"], record["presence"] = UNKNOWN, UNKNOWN
+    record["folds"][list(scene.folds)] = True
     for place, concept in enumerate(CONCEPTS):
         if concept in scene.concepts:
             label = areas.label(concept)

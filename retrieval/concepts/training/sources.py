@@ -19,17 +19,22 @@ COMMON = Classes(dict(enumerate((*CONCEPTS, OTHER))))
 OTHER_ID = len(CONCEPTS)
 UNLABELLED_ID = 255
 
-# One photo in this many is never trained on, and serves to measure and calibrate.
-HOLD_OUT_EVERY = 4
+# A source's photos fall into four folds. The shipped network never trains on the first.
+FOLDS = range(4)
+HELD_OUT, *TRAINED_ON = FOLDS
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """A picture, its mask in the `COMMON` numbering, and the concepts that the mask speaks of."""
+    """A picture, its mask in the `COMMON` numbering, and the concepts that the mask speaks of.
+
+    `folds` are those of the photos that the picture is made from.
+    """
 
     image: Image.Image
     mask: NDArray[np.uint8]
     concepts: tuple[str, ...]
+    folds: frozenset[int]
 
 
 @dataclass(frozen=True)
@@ -60,29 +65,30 @@ class Source:
         return [hashlib.sha256(path.read_bytes()).hexdigest() for path in self.photos]
 
     @cached_property
-    def held_out(self) -> NDArray[np.bool_]:
+    def folds(self) -> dict[Path, int]:
         """Chosen by content, so that adding or renaming photos moves none across."""
-        return np.array([int(digest, 16) % HOLD_OUT_EVERY == 0 for digest in self.file_hashes])
+        hashes = zip(self.photos, self.file_hashes, strict=True)
+        return {photo: int(digest, 16) % len(FOLDS) for photo, digest in hashes}
 
     @cached_property
     def training_photos(self) -> list[Path]:
-        return [path for path, held in zip(self.photos, self.held_out, strict=True) if not held]
+        return [photo for photo in self.photos if self.folds[photo] != HELD_OUT]
 
     def picture(self, photo: Path) -> Picture:
         with photo.open("rb") as file:
             return decode(file)
 
     def scene(self, photo: Path) -> Scene:
-        image = self.picture(photo).image
+        image, folds = self.picture(photo).image, frozenset([self.folds[photo]])
         if self.classes is None:
             mask = np.full((image.height, image.width), OTHER_ID, np.uint8)
-            return Scene(image, mask, tuple(name for name in CONCEPTS if name != "foliage"))
+            return Scene(image, mask, tuple(name for name in CONCEPTS if name != "foliage"), folds)
         ids = read_mask(self.folder / "masks" / f"{photo.stem}.png")
         common = np.full(ids.shape, UNLABELLED_ID, np.uint8)
         for number in self.classes.concept_of.keys() & set(np.unique(ids).tolist()):
             concept = self.classes.concept_of[number]
             common[ids == number] = CONCEPTS.index(concept) if concept in CONCEPTS else OTHER_ID
-        return Scene(image, resize_mask(common, image.size), self.classes.concepts)
+        return Scene(image, resize_mask(common, image.size), self.classes.concepts, folds)
 
 
 def resize_mask(mask: NDArray[np.uint8], size: tuple[int, int]) -> NDArray[np.uint8]:

@@ -20,6 +20,7 @@ class CutOut:
 
     concept: str
     image: Image.Image
+    folds: frozenset[int]
 
 
 def cut_outs(scene: Scene) -> list[CutOut]:
@@ -33,7 +34,7 @@ def cut_outs(scene: Scene) -> list[CutOut]:
         image.putalpha(Image.fromarray(shape).convert("L"))
         image = image.crop(image.getbbox())
         if shape.sum() > 0.3 * image.width * image.height:
-            found.append(CutOut(concept, image))
+            found.append(CutOut(concept, image, scene.folds))
     return found
 
 
@@ -79,7 +80,7 @@ def _with_figure(scene: Scene, figure: CutOut, random: Generator) -> Scene:
     image.paste(layer, mask=alpha.filter(ImageFilter.MinFilter(3)) if share > 0.1 else alpha)
     mask = resize_mask(scene.mask, image.size).copy()
     mask[np.asarray(alpha) > 127] = CONCEPTS.index(figure.concept)
-    return replace(scene, image=image, mask=mask)
+    return replace(scene, image=image, mask=mask, folds=scene.folds | figure.folds)
 
 
 def _relit(image: Image.Image, random: Generator) -> Image.Image:
