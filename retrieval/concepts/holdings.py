@@ -4,12 +4,13 @@ Labels are read, and a calibration is fitted to them, once per revision of a con
 """
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Generic, TypeVar
 from uuid import UUID
 
 import numpy as np
 
-from retrieval.concepts import detectors, evidence
+from retrieval.concepts import adaptations, detectors, evidence
 from retrieval.concepts.answers import Holdings
 from retrieval.concepts.conditions import Condition
 from retrieval.concepts.detection_index import DetectorColumns, open_detectors
@@ -95,8 +96,8 @@ def knowledge_of(
     indexed = columns.has(labels.rows)
     # Not the table's revision: that changes with every photo that arrives, labelled or not.
     state = (detector.pk, columns.columns.folder, revision, int(indexed.sum()))
-    subject = (detector.concept_id, generated)
-    return _KNOWLEDGE.get(subject, state, lambda: _learn(detector, columns, labels[indexed]))
+    name = f"{detector.concept_id}{'-demo' if generated else ''}"
+    return _KNOWLEDGE.get(name, state, lambda: _learn(name, detector, columns, labels[indexed]))
 
 
 def labels_of(concept_id: int, revision: UUID | None, generated: bool) -> GroundTruth:
@@ -106,7 +107,9 @@ def labels_of(concept_id: int, revision: UUID | None, generated: bool) -> Ground
     return _LABELS.get(subject, revision, lambda: reading.ground_truth(*subject))
 
 
-def _learn(detector: Detector, columns: DetectorColumns, labels: GroundTruth) -> Knowledge:
+def _learn(
+    name: str, detector: Detector, columns: DetectorColumns, labels: GroundTruth
+) -> Knowledge:
     rows = labels.rows
     decisions, presence = columns.decisions(rows), columns.presence_codes[rows]
     codes = {place: columns.codes(place)[rows] for place in Place}
@@ -120,4 +123,5 @@ def _learn(detector: Detector, columns: DetectorColumns, labels: GroundTruth) ->
             codes[place][taught_on] = evidence.summarise(fair.patches[:, 0], place)
         unseen = np.flatnonzero(~np.isin(rows, seen.shipped_with))
     examples = Examples(labels.patches, labels.present, decisions, codes, presence)
-    return Knowledge.of(detector.calibration, labels, unseen, examples[unseen])
+    adapt = partial(adaptations.adapted, name)
+    return Knowledge.of(detector.calibration, labels, unseen, examples[unseen], adapt)

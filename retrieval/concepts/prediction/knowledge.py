@@ -1,6 +1,6 @@
 """What a library's labels teach about one detector, and which of them may be believed for what."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import reduce
 
@@ -75,14 +75,19 @@ class Knowledge:
 
     @classmethod
     def of(
-        cls, shipped: Calibration, labels: GroundTruth, unseen: Keys, examples: Examples
+        cls,
+        shipped: Calibration,
+        labels: GroundTruth,
+        unseen: Keys,
+        examples: Examples,
+        adapt: Callable[[Calibration, Examples], Calibration] = Calibration.adapted,
     ) -> "Knowledge":
         """`examples` are detections that never saw their label, at the positions `unseen`."""
         fair = labels.representative[unseen]
         if fair.any():
             unseen, examples = unseen[fair], examples[fair]
         fitted = np.random.default_rng(0).permutation(len(examples))[:MAX_FITTED]
-        calibration = shipped.adapted(examples[fitted])
+        calibration = adapt(shipped, examples[fitted])
         showing = (examples.labels == POSITIVE).any(axis=1).sum()
         if showing >= (_MIN_FOR_RATES if shipped.photos else 1):
             rates = DetectorRates.measured(examples.labels, examples.decisions)

@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from retrieval.concepts import adaptations
+from retrieval.concepts.prediction.calibration import Calibration, HeldOut
+from retrieval.library.pipeline import index_folder
+
+START = Calibration.untested()
+
+
+@pytest.fixture
+def examples(library):
+    random = np.random.default_rng(0)
+    labels = (np.arange(100) < random.integers(60, size=(40, 1))).astype(np.int8)
+    probabilities = 0.6 * labels + 0.4 * random.random(labels.shape)
+    return HeldOut(probabilities, labels, None, labels.max(axis=1), np.zeros(40, int)).examples()
+
+
+@pytest.fixture
+def file(examples):
+    adaptations.adapted("sky", START, examples)
+    return index_folder() / ".adaptations" / "sky"
+
+
+def assert_fitted(start, examples):
+    wanted = start.adapted(examples).to_bytes()
+    assert adaptations.adapted("sky", start, examples).to_bytes() == wanted != start.to_bytes()
+
+
+def test_the_same_labels_are_fitted_once(examples, file):
+    written = file.stat().st_mtime_ns, file.stat().st_ino
+    assert_fitted(START, examples)
+    assert (file.stat().st_mtime_ns, file.stat().st_ino) == written
+
+
+def test_other_labels_detections_or_a_new_release_are_fitted_afresh(examples, file):
+    codes = {place: each[::-1] for place, each in examples.codes.items()}
+    for start, changed in [
+        (START, replace(examples, labels=examples.labels[::-1])),
+        (START, replace(examples, codes=codes)),
+        (START.adapted(examples[np.arange(9)]), examples),
+    ]:
+        assert_fitted(start, changed)
+        assert_fitted(START, examples)
+
+
+@pytest.mark.parametrize("damage", [lambda old: old[:-9], lambda old: old.replace(b"0.0", b"0.1")])
+def test_a_damaged_file_changes_no_prediction(examples, file, damage):
+    file.write_bytes(damage(file.read_bytes()))
+    assert_fitted(START, examples)
+
+
+def test_a_fit_that_cannot_be_kept_is_still_used(examples, file):
+    file.unlink()
+    file.mkdir()
+    assert_fitted(START, examples)
