@@ -19,6 +19,12 @@ _FILL_JOB = 2048
 
 @task(Job.Priority.PLANNING)
 def catch_up(run: Run) -> None:
+    with thumbnails.mending_recent():
+        _mend_index_and_features(run)
+    switch_versions.enqueue()
+
+
+def _mend_index_and_features(run: Run) -> None:
     for store in stores():
         run.beat()
         store.damaged_blocks(repair=True)
@@ -36,8 +42,6 @@ def catch_up(run: Run) -> None:
         enqueue_files(files_lacking(extractor))
         renewing.begin(extractor)
     run.beat()
-    thumbnails.mend_recent()
-    switch_versions.enqueue()
 
 
 @task(Job.Priority.BULK)

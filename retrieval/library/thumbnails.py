@@ -1,39 +1,48 @@
 """Finding the thumbnails that are lost or damaged, and making them again."""
 
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
 from django.conf import settings
 
-from retrieval.library import pictures
+from retrieval.library import pictures, untouched
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import File, Job, Photo
-from retrieval.library.paths import entries_of
 
 _BATCH = 64
+_CLOCK_SLACK = 1  # Seconds. The clock of files is coarser than ours.
 
 
-def broken(changed_since: float = 0) -> list[str]:
-    """Digests of the photos that have a file to make one from. Older thumbnails are trusted."""
+def broken(trusted: Iterable[str] = ()) -> list[str]:
+    """Digests of the photos that have a file to make one from. `trusted` ones are not read."""
     photos = Photo.objects.exclude(origin=Photo.Origin.RECORD).values_list("digest", flat=True)
-    suspects = set(photos)
-    for shelf in (settings.HOME / "thumbnails").glob("??"):
-        with entries_of(shelf) as entries:
-            for entry in entries:
-                if (digest := entry.name.removesuffix(".jpg")) in suspects and (
-                    entry.stat().st_ctime < changed_since
-                    or pictures.read_if_whole(shelf / entry.name)
-                ):
-                    suspects.remove(digest)
-    if not suspects:
-        return []
-    readable = File.objects.filter(status=File.Status.READY, folder__offline=False)
-    return sorted(suspects.intersection(photos.filter(pk__in=readable.values("photo"))))
+    if suspects := set(photos).difference(trusted):
+        readable = File.objects.filter(status=File.Status.READY, folder__offline=False)
+        suspects.intersection_update(photos.filter(pk__in=readable.values("photo")))
+    paths = ((digest, pictures.thumbnail_path(digest)) for digest in sorted(suspects))
+    return [digest for digest, path in paths if not pictures.read_if_whole(path)]
 
 
-def mend_recent() -> None:
-    """Queue those that are lost, or were damaged since the last time."""
-    marker = settings.HOME / ".thumbnails-checked"
+@contextmanager
+def mending_recent() -> Iterator[None]:
+    """Round other work. Queues those that are lost, or were damaged since the last time."""
+    marker, started = settings.HOME / ".thumbnails-checked", time.time() - _CLOCK_SLACK
     since = marker.stat().st_mtime if marker.exists() else 0
+    script = [sys.executable, "-IS", untouched.__file__, f"{settings.HOME}/thumbnails", str(since)]
+    # Should it fail, no thumbnail is trusted and all are read.
+    with subprocess.Popen(script, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as listing:
+        yield
+        mend(broken(trusted=_digests(listing)))
     marker.touch()
-    mend(broken(since))
+    os.utime(marker, (started, started))
+
+
+def _digests(listing: subprocess.Popen[bytes]) -> Iterator[str]:
+    yield from os.fsdecode(listing.communicate()[0]).replace(".jpg", "").split("\0")
 
 
 def mend(digests: list[str]) -> None:
