@@ -1,6 +1,7 @@
 """Calibrations adapted to this library, kept on disk so that each command need not fit its own."""
 
 from contextlib import suppress
+from dataclasses import replace
 from hashlib import sha256
 
 from retrieval.concepts.prediction.calibration import Calibration, Examples
@@ -22,11 +23,15 @@ def adapted(name: str, start: Calibration, examples: Examples) -> Calibration:
         """One checksum for both hazards: other examples, and a damaged file."""
         return sha256(b"".join([*given, fit])).hexdigest().encode() + b"\n" + fit
 
+    def restored(fit: bytes) -> Calibration:
+        stored = Calibration.from_bytes(fit)
+        return replace(start, coverage=stored.coverage, presence=stored.presence)
+
     with suppress(OSError):
         content = path.read_bytes()
         if content == sealed(fit := content.partition(b"\n")[2]):
-            return Calibration.from_bytes(fit)
+            return restored(fit)
     fit = start.adapted(examples).to_bytes()
     with suppress(OSError):  # Searches go on when the disk is full.
         write_atomically(path, sealed(fit))
-    return Calibration.from_bytes(fit)  # Rounded as it will be next time.
+    return restored(fit)  # Rounded as it will be next time.

@@ -7,7 +7,7 @@ from retrieval.concepts.models import Concept
 from retrieval.concepts.network import Network
 from retrieval.concepts.prediction.calibration import Calibration
 from retrieval.concepts.teaching.quality import Confusion
-from retrieval.concepts.training.sources import COMMON, Source
+from retrieval.concepts.training.sources import COMMON, HELD_OUT, Source
 from retrieval.library.backbone import BACKBONE
 from retrieval.library.models import File
 from retrieval.vision import features
@@ -54,8 +54,8 @@ def test_training_photos_are_recognised_in_a_library_and_held_out_ones_are_not(l
         (library.folder / photo.name).write_bytes(photo.read_bytes())
     library.index()
     photos = dict(File.objects.values_list("photo", "digest"))
-    held_out = dict(zip(source.file_hashes, source.held_out, strict=True))
-    trained_on = [photo for photo, digest in sorted(photos.items()) if not held_out[digest]]
+    folds = dict(zip(source.file_hashes, source.folds.values(), strict=True))
+    trained_on = [photo for photo, digest in sorted(photos.items()) if folds[digest] != HELD_OUT]
     assert 0 < len(trained_on) < 8
     assert detectors.seen(detectors.active()["sky"], photos).shipped_with.tolist() == trained_on
 
