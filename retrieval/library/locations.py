@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 from retrieval.library import segments
 from retrieval.library.columns import resized
 from retrieval.library.id_lists import among
-from retrieval.library.models import File, Folder, Photo
+from retrieval.library.models import Folder, Photo
 from retrieval.library.paths import ENCODING, RAW_PATH, below
 from retrieval.library.postings import ROWS
+from retrieval.library.wording import present_files
 
 _WORTH_READING = ROWS // 16  # The database finds fewer paths before a whole segment is read.
 
@@ -37,7 +38,7 @@ def locations(photo_ids: ArrayLike, folder: Path | None = None) -> NDArray[np.ob
 
 
 def _from_database(ids: list[int], folder: Path | None) -> dict[int, str]:
-    files = File.objects.exclude(status=File.Status.MISSING).filter(photo__in=among(ids))
+    files = present_files().filter(photo__in=among(ids))
     files = files.filter(below(folder)) if folder else files
     paths = files.order_by("-folder__offline", "-pk").values_list("photo", RAW_PATH)
     found = {photo: raw.decode(ENCODING, "surrogateescape") for photo, raw in paths}
