@@ -1,5 +1,6 @@
 """A signed-in client of a running web server, which times what it asks."""
 
+import json
 import socket
 import time
 from collections.abc import Iterator
@@ -7,9 +8,33 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from typing import Any
+from urllib.parse import quote, urlencode, urlsplit
 
 from tests.product import Product, eventually
+
+_CSRF = "c" * 32  # Any will do that the cookie and the header agree on.
+
+
+@dataclass(frozen=True)
+class Body:
+    kind: str
+    content: bytes
+    method: str = "POST"
+
+    @classmethod
+    def form(cls, fields: dict[str, Any]) -> "Body":
+        return cls("application/x-www-form-urlencoded", urlencode(fields, doseq=True).encode())
+
+    @classmethod
+    def json(cls, value: dict[str, Any], method: str = "POST") -> "Body":
+        return cls("application/json", json.dumps(value).encode(), method)
+
+    @classmethod
+    def upload(cls, field: str, file: Path) -> "Body":
+        head = f'--X\r\nContent-Disposition: form-data; name="{field}"; filename="a.jpg"\r\n\r\n'
+        content = head.encode() + file.read_bytes() + b"\r\n--X--\r\n"
+        return cls("multipart/form-data; boundary=X", content)
 
 
 @dataclass
@@ -21,19 +46,24 @@ class Client:
     def __post_init__(self) -> None:
         self.connection = HTTPConnection("127.0.0.1", self.port, timeout=120)
 
-    def milliseconds(self, url: str, upload: Path | None = None) -> float:
-        method, body, headers = "GET", None, self.headers
-        if upload:
-            head = b'--X\r\nContent-Disposition: form-data; name="file"; filename="a.jpg"\r\n\r\n'
-            method, body = "POST", head + upload.read_bytes() + b"\r\n--X--\r\n"
-            headers = headers | {"Content-Type": "multipart/form-data; boundary=X"}
+    def milliseconds(self, url: str, body: Body | None = None) -> float:
         start = time.perf_counter()
-        self.connection.request(method, quote(url, safe="/?&=:"), body, headers)
-        response = self.connection.getresponse()
-        content = response.read()
-        to_next_photo = response.getheader("Location", "").startswith("/admin/label/")
-        assert response.status == 200 or to_next_photo, (url, response.status, content[:300])
+        self.ask(url, body)
         return 1000 * (time.perf_counter() - start)
+
+    def ask(self, url: str, body: Body | None = None) -> bytes:
+        """A redirect is not followed."""
+        method, content, headers = "GET", None, self.headers
+        if body:
+            method, content = body.method, body.content
+            headers = headers | {"Content-Type": body.kind, "X-CSRFToken": _CSRF}
+        self.connection.request(method, quote(url, safe="/?&=:,"), content, headers)
+        response = self.connection.getresponse()
+        answer, onward = response.read(), response.getheader("Location", "")
+        goes_on = onward.startswith("/admin/label/") or (body and "sign-in" not in onward)
+        done = goes_on if response.status == 302 else response.status < 300
+        assert done, (url, response.status, answer[:300])
+        return answer
 
 
 @contextmanager
@@ -44,6 +74,7 @@ def serving(product: Product) -> Iterator[Client]:
     server = product.spawn("serve", "--port", port)
     try:
         cookie = eventually(lambda: _session_cookie(port, urlsplit(link).path))
+        cookie += f"; tessera_csrf={_CSRF}"
         yield Client(port, {"Cookie": cookie, "Authorization": f"Bearer {token}"}, server.pid)
     finally:
         server.kill()

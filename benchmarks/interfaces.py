@@ -5,20 +5,27 @@ parameters, which no cache can have seen. The table of all times goes to standar
 """
 
 import random
+import shutil
+import tempfile
 import time
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from statistics import median
+from typing import Any
 
 import numpy as np
 
-from benchmarks import studies
+from benchmarks import edits, studies
+from benchmarks.client import Client
 from benchmarks.libraries import REAL, library
 from benchmarks.photos import SCRATCH, collection
 from benchmarks.result import Result
+from tests.product import Product
 
 SIZES = (REAL, 100_000, 1_000_000)
 TRIVIAL = "A trivial page"
-BY_UPLOAD = "API: similar, by upload"
+BY_UPLOAD = ("API: similar, by upload", "Page: similar, by upload")
 
 URLS = {
     "Page: search, one condition": "/?q={one}",
@@ -41,16 +48,26 @@ URLS = {
     "Page: browse": "/browse/",
     "Page: concept": "/insights/concepts/1/",
     "Page: admin, photos": "/admin/library/photo/",
+    "Page: concepts": "/insights/concepts/",
+    "Page: admin, start": "/admin/",
+    "Page: import labels": "/admin/import/",
+    "Page: remove a folder, to confirm": "/library/folders/{largest}/remove/",
+    "Page: ticked": "/ticked/?photos={ticked}",
+    "File: ticked, CSV": "/ticked.csv?photos={ticked}",
+    "File: original": "/library/originals/{photo}/",
+    "File: MPEG-7 XML": "/similar/photos/{photo}/mpeg7.xml",
     "API: query": "/api/v1/query?q={one}",
     "API: predict": "/api/v1/predict?low={low}&up=90&rate_p=0.9&rate_q=0.8",
     "API: layout": "/api/v1/layout?paint=sky:{top}",
     "API: similar, by id": "/api/v1/photos/{photo}/similar",
-    BY_UPLOAD: "/api/v1/similar",
+    "API: photo": "/api/v1/photos/{photo}",
+    "API: thumbnail": "/api/v1/photos/{photo}/thumbnail",
+    "API: folders": "/api/v1/folders",
+    "API: concepts": "/api/v1/concepts",
     "API: photos": "/api/v1/photos?offset={photo}",
     "API: labels": "/api/v1/photos/{photo}/labels",
     "API: progress": "/api/v1/progress",
     **studies.URLS,
-    TRIVIAL: "/insights/",  # Not first in a round, where it would pay for the pause before it.
 }
 COMMANDS = {
     "nothing": ["token", "--list"],
@@ -75,6 +92,8 @@ def parameters(draw: random.Random, size: int) -> dict[str, object]:
         "top": ("1" * rows).ljust(100, "0"),
         "bottom": ("1" * rows).rjust(100, "0"),
         "photo": draw.randrange(1, REAL - 10),
+        "ticked": ",".join(map(str, draw.sample(range(1, REAL), 50))),
+        "largest": 3 if size > REAL else 2,
         "file": draw.choice(sorted(collection("make3d/images").iterdir())),
     }
 
@@ -91,15 +110,22 @@ def _timed(action: Callable[[], object]) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
-def _time_urls(size: int) -> dict[str, float]:
+def _reads(client: Client, values: dict[str, Any], turn: int) -> Iterator[edits.Request]:
+    yield from ((name, url.format(**values), None) for name, url in URLS.items())
+
+
+def _time_requests(size: int, requests: edits.Requests) -> dict[str, float]:
     """Medians of 21, taken in turns so that a busy moment falls on all alike."""
-    draw, times = random.Random(0), {name: list[float]() for name in URLS}
-    with studies.serving(library(size)) as client:
-        for _ in range(6 + 21):
-            values = parameters(draw, size)
-            for name, url in URLS.items():
-                upload = values["file"] if name == BY_UPLOAD else None
-                times[name].append(client.milliseconds(url.format(**values), upload))
+    draw, times = random.Random(0), defaultdict(list)
+    studies.furnish_once(library(size))
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Product(shutil.copytree(library(size).home, Path(scratch, "home")))
+        with studies.serving(copy) as client:
+            for turn in range(6 + 21):
+                for name, url, body in requests(client, parameters(draw, size), turn):
+                    times[name].append(client.milliseconds(url, body))
+                # Not first in a round, where it would pay for the pause before it.
+                times[TRIVIAL].append(client.milliseconds("/insights/"))
     return {name: median(each[6:]) for name, each in times.items()}
 
 
@@ -114,23 +140,23 @@ def _time_commands(size: int) -> dict[str, float]:
     return {name: median(each) for name, each in times.items()} | studies.time_commands(product)
 
 
-def _print_table(columns: list[dict[str, float]]) -> None:
+def print_table(columns: list[dict[str, float]]) -> None:
     for name in columns[0]:
         print(f"| {name} | {' | '.join(f'{column[name]:,.1f}' for column in columns)} |")
 
 
-def pages() -> list[Result]:
-    small, _, large = columns = [_time_urls(size) for size in SIZES]
+def _against_targets(requests: edits.Requests) -> list[Result]:
+    small, _, large = columns = [_time_requests(size, requests) for size in SIZES]
     unit = memory_sum()
-    _print_table(columns)
+    print_table(columns)
     print(f"NumPy sums 384 MB in {unit:.1f} ms.")
-    names = [name for name in URLS if name != TRIVIAL]
+    names = [name for name in small if name != TRIVIAL]
     allowed = dict.fromkeys(names, 4 * unit) | {"Page: search, one condition": 2 * unit}
     return [
         *(
             Result(f"{n} (1,000)", small[n], 10 * small[TRIVIAL], "ms")
             for n in names
-            if n != BY_UPLOAD
+            if n not in BY_UPLOAD
         ),
         *(
             Result(f"{n} (1 M adds)", max(0.1, large[n] - small[n]), allowed[n], "ms")
@@ -141,9 +167,13 @@ def pages() -> list[Result]:
 
 def commands() -> list[Result]:
     _, middle, _ = columns = [_time_commands(size) for size in SIZES]
-    _print_table(columns)
+    print_table(columns)
     names = [name for name in COMMANDS if name.startswith(("query", "predict"))]
     return [Result(name, middle[name], 1.5 * middle["nothing"], "ms") for name in names]
 
 
-BENCHMARKS = {"pages": pages, "commands": commands}
+BENCHMARKS = {
+    "pages": lambda: _against_targets(_reads),
+    "edits": lambda: _against_targets(edits.requests),
+    "commands": commands,
+}

@@ -39,6 +39,8 @@ URLS = {
     "File: study, ratings": "/studies/1/answers.csv",
     "File: study, qrels": "/studies/1/all.qrels",
     "File: study, run": "/studies/1/1.run",
+    "File: duplicates": "/similar/duplicates.csv",
+    "File: experiments": "/insights/predictions/queries.csv",
     "API: similar, within a distance": "/api/v1/photos/{photo}/similar?measure=cophir&radius=1.2",
     "API: measures": "/api/v1/measures",
     "API: studies": "/api/v1/studies",
@@ -50,8 +52,7 @@ _RECORDS = 1_000
 
 @contextmanager
 def serving(product: Product) -> Iterator[client.Client]:
-    """The library with its studies and reports, and a client who also takes part in the survey."""
-    _furnish_once(product)
+    """A client who also takes part in the survey that `furnish_once` has opened."""
     with client.serving(product) as signed_in:
         signed_in.headers["Cookie"] += f"; tessera_participant={_COOKIE}"
         yield signed_in
@@ -59,7 +60,7 @@ def serving(product: Product) -> Iterator[client.Client]:
 
 def time_commands(product: Product) -> dict[str, float]:
     """Milliseconds from start to finish, once each: some take a minute."""
-    _furnish_once(product)
+    furnish_once(product)
     photos = sorted(collection("make3d/images").iterdir())
     with tempfile.TemporaryDirectory() as scratch:
         qrels, run, records = (Path(scratch) / name for name in ("qrels", "run", "records"))
@@ -95,7 +96,7 @@ def time_commands(product: Product) -> dict[str, float]:
     return times | {"Preparing a study (a job)": float(_in_home(product, "prepare"))}
 
 
-def _furnish_once(product: Product) -> None:
+def furnish_once(product: Product) -> None:
     """Before any other study is made, as the addresses above name these by id."""
     if not (furnished := product.home / "furnished").exists():
         _in_home(product, "furnish")
