@@ -1,24 +1,29 @@
 """The distribution of a photo's true count, given its evidence code.
 
-A real detector errs by regions. So the concept may be absent altogether; otherwise its share of
-the place is either close to what was detected or far from it. Each of the two is a logistic
-distribution on the arcsine scale, where errors are about as large at every coverage. And a level
-horizon fills whole rows, so counts such as 20 and 40, the very ends of usual queries, are far more
-common than their neighbours. The seven numbers that shape all this ("heads") are linear in a few
-features of the evidence.
+The heads of a `Mixture` are linear in a few features of the evidence.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrieval.concepts import evidence
-from retrieval.concepts.grid import PATCHES, SIDE, Place
+from retrieval.concepts.grid import PATCHES, Place
 from retrieval.concepts.prediction.candidates import Floats
 from retrieval.concepts.prediction.fitting import logistic_weights, most_probable_weights, sigmoid
+from retrieval.concepts.prediction.mixture import (
+    ABSENT,
+    FAR,
+    FAR_SCALE,
+    NEAR_CENTRE,
+    NEAR_SCALE,
+    CountRanges,
+    Mixture,
+    angle,
+)
 from retrieval.concepts.prediction.prevalence import CLEAR, log_odds_shift, profile
 from retrieval.concepts.prediction.truth import Truth
 from retrieval.concepts.prediction.unease import unease
@@ -37,9 +42,6 @@ TYPICAL_WEIGHTS = np.array(
         [0.0, -0.37, 1.2, -0.95, -0.05, 0.01, -0.85, 0.17],
     ]
 )
-# The rows of the weights: the odds of being absent and of being far off, the centre and the log
-# scale of either distribution, and the pull of whole rows.
-_ABSENT, _FAR, _NEAR_CENTRE, _NEAR_SCALE, _FAR_CENTRE, _FAR_SCALE, _SNAP = range(7)
 # To first order, the weights that put a centre on the detected count.
 _AS_DETECTED = np.array([0, 1, 0, 0, 0, -1 / 6, 1 / 6, 0])
 # What a unit of unease adds to each head, and how many labels halve that.
@@ -77,14 +79,14 @@ class CoveragePosterior:
         surplus = np.minimum(shift, 0)
         uneasy = self.wariness * unease(seen, photos * (strata == CLEAR))
         offsets = _PER_UNEASE * uneasy * np.exp(surplus)
-        offsets[_ABSENT] -= shift
-        offsets[_FAR] += surplus
+        offsets[ABSENT] -= shift
+        offsets[FAR] += surplus
         return offsets
 
     def chance(self, codes: Codes, offsets: Floats, place: Place, truth: Truth) -> Floats:
         """For each code, the probability that the true count lies in the given range."""
         heads = self.weights @ _features(codes, place.size)
-        return _chance(heads + offsets, _Range.of(truth, place))
+        return Mixture(heads + offsets, CountRanges.of(truth, place)).chance
 
     def profiled(self, codes: Mapping[Place, Codes], importance: Floats) -> "CoveragePosterior":
         strata = (_strata(evidence.expand(codes[place]), place) for place in Place)
@@ -99,16 +101,17 @@ class CoveragePosterior:
         """Refitted to labelled photos."""
         wariness = self.wariness * _HALVING_LABELS / (_HALVING_LABELS + importance.sum())
         start = replace(self, wariness=float(wariness))
-        features = np.hstack([_features(codes[place], place.size) for place in Place])
-        offsets = np.hstack([start.offsets(codes[place], importance, place) for place in Place])
-        ranges = [_Range.of(truths[place], place) for place in Place]
-        observed = _Range(*(np.concatenate(column) for column in zip(*ranges, strict=True)))
-        shares = [1 if place is Place.WHOLE else _PLACE_IMPORTANCE for place in Place]
+        features, offsets, ranges, photos = [], [], [], []
+        for place in Place:
+            kinds, truth, alike = _distinct(codes[place], truths[place], importance)
+            features.append(_features(kinds, place.size))
+            offsets.append(start.offsets(kinds, alike, place))
+            ranges.append(CountRanges.of(truth, place))
+            photos.append(alike * (1 if place is Place.WHOLE else _PLACE_IMPORTANCE))
         weights = most_probable_weights(
-            features,
-            # The floor keeps one wrong label from bending the whole model.
-            lambda heads: np.log(_chance(heads + offsets, observed) + 1e-5),
-            np.outer(shares, importance).ravel(),
+            np.hstack(features),
+            partial(_log_likelihood, np.hstack(offsets), CountRanges.joined(ranges)),
+            np.hstack(photos),
             self.weights,
             HEAD_SPREAD * FEATURE_SPREAD,
         )
@@ -121,9 +124,9 @@ class CoveragePosterior:
         commoner and larger, while small ones follow the detector's own doubt more closely.
         """
         weights = self.weights.copy()
-        weights[_NEAR_CENTRE] = (weights[_NEAR_CENTRE] + _AS_DETECTED) / 2
-        weights[_NEAR_SCALE] += [-0.2, 0, 0, 0, 0, 0.6, 0.6, 0]
-        weights[[_FAR, _FAR_SCALE], 0] += [0.5, 0.4]
+        weights[NEAR_CENTRE] = (weights[NEAR_CENTRE] + _AS_DETECTED) / 2
+        weights[NEAR_SCALE] += [-0.2, 0, 0, 0, 0, 0.6, 0.6, 0]
+        weights[[FAR, FAR_SCALE], 0] += [0.5, 0.4]
         return replace(self, weights=weights, wariness=1)
 
 
@@ -158,6 +161,19 @@ class PresencePosterior:
         return replace(self, weights=weights)
 
 
+def _distinct(codes: Codes, truth: Truth, importance: Floats) -> tuple[Codes, Truth, Floats]:
+    """Photos with the same evidence and the same truth, as one that counts for them all."""
+    keys = (codes.astype(np.intp) * (PATCHES + 1) + truth.low) * (PATCHES + 1) + truth.up
+    _, first, kind = np.unique(keys, return_index=True, return_inverse=True)
+    return codes[first], truth[first], np.bincount(kind, importance).astype(np.float64)
+
+
+def _log_likelihood(offsets: Floats, ranges: CountRanges, heads: Floats) -> tuple[Floats, Floats]:
+    mixture = Mixture(heads + offsets, ranges)
+    chance = mixture.chance + 1e-5  # The floor keeps one wrong label from bending the whole model.
+    return np.log(chance), mixture.slopes() / chance
+
+
 def _strata(seen: evidence.Evidence, place: Place) -> NDArray[np.intp]:
     return np.searchsorted(_STRATUM_SHARES, seen.expected / place.size)
 
@@ -174,7 +190,7 @@ def _features(codes: Codes, size: int) -> Floats:
     """(8, n), each of about unit range."""
     seen = evidence.expand(codes)
     expected = seen.expected
-    centre = _angle(expected / size)
+    centre = angle(expected / size)
     return np.array(
         [
             np.ones(len(codes)),
@@ -182,52 +198,8 @@ def _features(codes: Codes, size: int) -> Floats:
             np.log(expected + 0.01) / 3,
             np.log(seen.maybe_missed + 0.02) / 3,
             4 * seen.maybe_false / (seen.detected + 0.5),
-            6 * (_angle((expected + seen.maybe_missed) / size) - centre),
-            6 * (centre - _angle((expected - seen.maybe_false) / size)),
+            6 * (angle((expected + seen.maybe_missed) / size) - centre),
+            6 * (centre - angle((expected - seen.maybe_false) / size)),
             np.full(len(codes), size < PATCHES),
         ]
     )
-
-
-def _angle(share: Floats) -> Floats:
-    return np.arcsin(np.sqrt(np.clip(share, 0, 1)))
-
-
-class _Range(NamedTuple):
-    """Ranges of counts, each with the size of its place and the length of a row there."""
-
-    low: NDArray[np.intp]
-    up: NDArray[np.intp]
-    size: NDArray[np.intp]
-    row: NDArray[np.intp]
-
-    @classmethod
-    def of(cls, truth: Truth, place: Place) -> "_Range":
-        row = place.mask.reshape(SIDE, SIDE).sum(axis=1).max()
-        return cls(*np.broadcast_arrays(truth.low, truth.up, place.size, row))
-
-    def edge_above(self, count: NDArray[np.intp], snap: Floats) -> Floats:
-        """Where `count` gives way to the next, on the arcsine scale.
-
-        A whole number of rows takes up about exp(snap) times the room of another count.
-        """
-        whole = self.row / (1 + (self.row - 1) * np.exp(-np.clip(snap, -3, 3)))
-        rest = count % self.row
-        edge = count - rest + whole / 2 + rest * (self.row - whole) / (self.row - 1)
-        return np.where(count < self.size, _angle(edge / self.size), np.inf)
-
-
-def _chance(heads: Floats, counts: _Range) -> Floats:
-    absent, far = sigmoid(heads[_ABSENT]), sigmoid(heads[_FAR])
-    ends = np.array([0 * counts.low, np.maximum(counts.low - 1, 0), counts.up])
-    edges = counts.edge_above(ends, heads[_SNAP])
-    present = (1 - far) * _mass(heads[_NEAR_CENTRE], heads[_NEAR_SCALE], edges)
-    present += far * _mass(heads[_FAR_CENTRE], heads[_FAR_SCALE], edges)
-    return absent * (counts.low == 0) + (1 - absent) * present
-
-
-def _mass(centre: Floats, log_scale: Floats, edges: Floats) -> Floats:
-    """Of a logistic distribution cut off below the first edge, the share between the other two."""
-    beyond = (edges - centre) * np.exp(-np.clip(log_scale, -6, 2))
-    first, low, up = 1 / (1 + np.exp(np.minimum(beyond, [[300], [300], [600]])))
-    return np.maximum(low - up, 0) / first
