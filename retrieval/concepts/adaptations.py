@@ -8,7 +8,7 @@ from retrieval.concepts.prediction.calibration import Calibration, Examples
 from retrieval.library.paths import write_atomically
 from retrieval.library.pipeline import index_folder
 
-_VERSION = b"1"  # Change it with the way in which `Calibration.adapted` fits.
+_VERSION = b"2"  # Change it with the way in which `Calibration.adapted` fits.
 
 
 def adapted(name: str, start: Calibration, examples: Examples) -> Calibration:
@@ -24,7 +24,6 @@ def adapted(name: str, start: Calibration, examples: Examples) -> Calibration:
         return sha256(b"".join([*given, fit])).hexdigest().encode() + b"\n" + fit
 
     def restored(fit: bytes) -> Calibration:
-        """Only what is fitted: assumed rates are told from measured ones by their identity."""
         stored = Calibration.from_bytes(fit)
         return replace(start, coverage=stored.coverage, presence=stored.presence)
 

@@ -13,7 +13,6 @@ from retrieval.concepts.conditions import Condition, text_of
 from retrieval.concepts.grid import Interval
 from retrieval.concepts.page import figures
 from retrieval.concepts.page.entry_form import ConditionForm, rows_for, submitted_rows
-from retrieval.concepts.prediction.calibration import ASSUMED_RATES
 from retrieval.concepts.prediction.candidates import Goal
 from retrieval.concepts.query import Model, Outcome
 from retrieval.concepts.query_form import QueryForm
@@ -120,7 +119,7 @@ class Screen:
     def rates_are_assumed(self) -> bool:
         """As for a taught concept that none of the photos which test it shows."""
         outcome = self.outcome
-        return outcome is not None and outcome.conditions[0].measured_rates is ASSUMED_RATES
+        return outcome is not None and outcome.conditions[0].measured_rates.assumed
 
     @property
     def rates(self) -> list[Rate]:

@@ -30,6 +30,7 @@ class DetectorRates:
 
     p: float
     q: float
+    assumed: bool = False  # For want of labels that measure them.
 
     @classmethod
     def measured(cls, labels: NDArray[np.int8], decisions: NDArray[np.bool_]) -> "DetectorRates":

@@ -21,7 +21,6 @@ from retrieval.concepts.prediction.truth import Truth
 
 # A collection counts as its size to this power, so that the largest does not drown the others.
 _COLLECTION_POWER = 0.75
-ASSUMED_RATES = DetectorRates(0.8, 0.97)
 _TYPICAL_PROFILE = np.array([0.6, 0.08, 0.04, 0.05, 0.05, 0.18])
 
 
@@ -92,7 +91,7 @@ class Calibration:
         return cls(
             CoveragePosterior(TYPICAL_WEIGHTS, np.tile(_TYPICAL_PROFILE, (len(Place), 1))),
             PresencePosterior(platt, _TYPICAL_PROFILE),
-            ASSUMED_RATES,
+            DetectorRates(0.8, 0.97, assumed=True),
             0,
         )
 
