@@ -13,8 +13,8 @@ from cbir_site.api.parameters import PageForm, documented, plain_list
 from cbir_site.api.shapes import FilePath, Id, Page, answers
 from retrieval.library import indexing
 from retrieval.library.folder_forms import FolderForm
-from retrieval.library.folders import remove_folder
 from retrieval.library.models import Folder
+from retrieval.library.removing import remove_folder
 
 router = Router()
 

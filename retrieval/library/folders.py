@@ -1,23 +1,19 @@
-"""Adding and removing folders."""
+"""Adding and moving folders."""
 
 import os
-import shutil
-from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import ProtectedError, Q, QuerySet, RestrictedError, Sum
-from django.template.defaultfilters import filesizeformat, pluralize
+from django.db.models import (
+    Q,
+    QuerySet,
+)
 
-from retrieval.library import catalogue, segments
-from retrieval.library.catching_up import stores
-from retrieval.library.describing import rename_after_remaining_files
+from retrieval.library import segments
 from retrieval.library.errors import LibraryError
-from retrieval.library.extraction import relist
-from retrieval.library.models import File, Folder, Photo
-from retrieval.library.paths import below, legible
-from retrieval.library.pictures import thumbnail_path
+from retrieval.library.models import File, Folder
+from retrieval.library.paths import below, legible, moved
 from retrieval.library.scanning import folder_lock, scan
 from retrieval.library.walking import reaches
 
@@ -64,11 +60,10 @@ def relocate(folder: Folder, path: str | Path) -> Folder:
     if not path.is_dir():
         raise LibraryError(f"{legible(path)} is not a folder.")
     _refuse_home(path)
-    others = Folder.objects.exclude(pk=folder.pk)
-    if other := others.filter(below(path) | Q(path__in=[path, *path.parents])).first():
+    if other := overlapping(path).exclude(pk=folder.pk).first():
         raise LibraryError(f"{legible(path)} overlaps {other}, which the library already has.")
     files = folder.files.exclude(status=File.Status.MISSING)
-    sample = [Path(_moved(file.path, folder, path)) for file in files[:1000]]
+    sample = [path / Path(file.path).relative_to(folder.path) for file in files[:1000]]
     if sample and not any(map(Path.exists, sample)):
         raise LibraryError(
             f"The files of {folder} are not there: there is no {legible(sample[0])}."
@@ -76,6 +71,10 @@ def relocate(folder: Folder, path: str | Path) -> Folder:
     _repoint(folder, path)
     scan.enqueue(folder=folder.pk)
     return folder
+
+
+def overlapping(path: Path) -> QuerySet[Folder]:
+    return Folder.objects.filter(below(path) | Q(path__in=[path, *path.parents]))
 
 
 def follow_home() -> None:
@@ -88,20 +87,13 @@ def follow_home() -> None:
 def _repoint(folder: Folder, path: Path) -> None:
     photos = folder.files.exclude(photo=None).values_list("photo", flat=True)
     with folder_lock(folder.pk), segments.changing(photos), transaction.atomic():
-        files = list(folder.files.only("path", "folder"))
         # Where the places overlap, one file's new path may still be another's. No real path is
         # relative, so they all go by way of one that is.
-        overlapping = path.is_relative_to(folder.path) or Path(folder.path).is_relative_to(path)
-        for place in [Path(str(folder.pk)), path] if overlapping else [path]:
-            for file in files:
-                file.path = _moved(file.path, folder, place)
-            File.objects.bulk_update(files, ["path"], batch_size=500)
+        nested = path.is_relative_to(folder.path) or Path(folder.path).is_relative_to(path)
+        for place in [Path(str(folder.pk)), path] if nested else [path]:
+            folder.files.update(path=moved(folder.path, place))
             folder.path = str(place)
         folder.save(update_fields=["path"])
-
-
-def _moved(file: str, folder: Folder, path: Path) -> str:
-    return str(path / Path(file).relative_to(folder.path))
 
 
 def own_folder(kind: Folder.Kind) -> Folder:
@@ -109,50 +101,3 @@ def own_folder(kind: Folder.Kind) -> Folder:
     path = settings.HOME / kind.value
     path.mkdir(exist_ok=True)
     return Folder.objects.get_or_create(kind=kind, defaults={"path": path})[0]
-
-
-def removal(folder: Folder) -> list[str]:
-    """What removing a folder would do, in sentences."""
-    present = File.objects.exclude(status=File.Status.MISSING)
-    here = present.filter(folder=folder)
-    elsewhere = present.exclude(folder=folder).exclude(photo=None).values("photo")
-    photos = Photo.objects.filter(pk__in=here.values("photo")).exclude(pk__in=elsewhere).count()
-    files, size = here.count(), here.aggregate(size=Sum("size", default=0))["size"]
-    return [
-        f"The library loses {files:,} file{pluralize(files)}, and searches lose "
-        f"{photos:,} photo{pluralize(photos)} that no other folder holds.",
-        "Their generated labels go too."
-        if folder.kind == Folder.Kind.DEMO
-        else "Labels and study answers are kept, and come back with the photos.",
-        "Nothing in the folder itself is touched."
-        if folder.kind == Folder.Kind.ORIGINALS
-        else f"Tessera’s copies of these files ({filesizeformat(size)}) are deleted for good.",
-    ]
-
-
-def remove_folder(folder: Folder) -> None:
-    """Take its photos out of the results. Originals and labels stay; generated photos do not."""
-    photos = set(folder.files.exclude(photo=None).values_list("photo", flat=True))
-    with folder_lock(folder.pk), transaction.atomic():
-        folder.delete()
-        relist(photos)
-        rename_after_remaining_files(photos)
-        if folder.kind == Folder.Kind.DEMO:
-            generated = Photo.objects.filter(origin=Photo.Origin.GENERATED)
-            delete_unless_protected(generated.filter(listed=False))
-    catalogue.refresh(photos)
-    if folder.kind != Folder.Kind.ORIGINALS:
-        shutil.rmtree(folder.path, ignore_errors=True)
-
-
-def delete_unless_protected(photos: QuerySet[Photo]) -> None:
-    """A photo that a study depends on stays, unlisted."""
-    rows = []
-    for photo in photos:
-        with suppress(ProtectedError, RestrictedError):
-            row = photo.pk
-            photo.delete()
-            rows.append(row)
-            thumbnail_path(photo.digest).unlink(missing_ok=True)
-    for store in stores():
-        store.clear(rows)

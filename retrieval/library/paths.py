@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import models
+from django.db.models.functions import Cast, Substr
 
 ENCODING = sys.getfilesystemencoding()
 
@@ -37,6 +38,14 @@ def below(folder: str | Path, field: str = "path") -> models.Q:
     stem = os.fspath(folder).rstrip(os.sep)
     after_separator = chr(ord(os.sep) + 1)
     return models.Q(**{f"{field}__gt": stem + os.sep, f"{field}__lt": stem + after_separator})
+
+
+def moved(old: str | Path, new: str | Path) -> models.Func:
+    """The path of a file `below` the old folder, if that is put in the new one's place."""
+    old_stem, new_stem = (os.fsencode(os.fspath(each).rstrip(os.sep)) for each in (old, new))
+    rest = Substr("path", len(old_stem) + 1, output_field=models.BinaryField())
+    joined = models.Func(models.Value(new_stem), rest, function="", arg_joiner="||")
+    return Cast(joined, models.BinaryField())  # SQLite joins into text.
 
 
 def legible(path: str | Path) -> str:

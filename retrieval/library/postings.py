@@ -41,7 +41,17 @@ class Postings:
         )
 
     def beginning_with(self, prefix: bytes) -> NDArray[np.bool_]:
-        """Which rows have such a term. These terms are neighbours, and so are their rows."""
+        """Which rows have such a term."""
+        found = np.zeros(ROWS, bool)
+        found[self._rows_of(prefix)] = True
+        return found
+
+    def counts(self, prefix: bytes) -> NDArray[np.intp]:
+        """By row, how many of its terms begin so."""
+        return np.bincount(self._rows_of(prefix), minlength=ROWS)
+
+    def _rows_of(self, prefix: bytes) -> NDArray[np.uint16]:
+        """Terms that begin alike are neighbours, and so are their rows."""
         text, starts = self.text.data, self.text_starts.data
 
         def beginning(term: int) -> bytes:
@@ -50,6 +60,4 @@ class Postings:
         terms = range(len(starts) - 1)
         first = bisect_left(terms, prefix, key=beginning)
         last = bisect_right(terms, prefix, first, key=beginning)
-        found = np.zeros(ROWS, bool)
-        found[self.rows[self.row_starts[first] : self.row_starts[last]]] = True
-        return found
+        return self.rows[self.row_starts[first] : self.row_starts[last]]

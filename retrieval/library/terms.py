@@ -1,5 +1,6 @@
 """Photos by their terms in the index: their words, their files' directories, and their names."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from retrieval.library import segments
 from retrieval.library.postings import ROWS
 from retrieval.library.segments import Segment
+from retrieval.library.wording import directory_term
 
 _SIEVE = 2**20
 
@@ -26,6 +28,16 @@ def look_up(prefixes: Sequence[bytes], photos: NDArray[np.bool_]) -> Lookup:
 
     def search(segment: Segment) -> NDArray[np.bool_]:
         return reduce(and_, map(segment.postings.beginning_with, prefixes), np.ones(ROWS, bool))
+
+    return _look_up(search, photos)
+
+
+def look_up_confined(directory: str, photos: NDArray[np.bool_]) -> Lookup:
+    """Which of these photos have files in the directory's tree, and none outside it."""
+
+    def search(segment: Segment) -> NDArray[np.bool_]:
+        inside, anywhere = (segment.postings.counts(directory_term(d)) for d in (directory, os.sep))
+        return (inside > 0) & np.equal(inside, anywhere)
 
     return _look_up(search, photos)
 

@@ -13,7 +13,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from retrieval.access import Role, allow
 from retrieval.htmx import HtmxRequest
-from retrieval.library import folders, indexing, jobs
+from retrieval.library import indexing, jobs, removing
 from retrieval.library.errors import LibraryError
 from retrieval.library.folder_forms import FolderForm
 from retrieval.library.models import File, Folder, Job, Photo
@@ -79,9 +79,9 @@ def move_folder(request: HttpRequest, pk: int) -> HttpResponse:
 def remove_folder(request: HttpRequest, pk: int) -> HttpResponse:
     folder = get_object_or_404(Folder, pk=pk)
     if request.method == "GET":
-        context = {"folder": folder, "consequences": folders.removal(folder)}
+        context = {"folder": folder, "consequences": removing.removal(folder)}
         return render(request, "library/remove_folder.html", context)
-    folders.remove_folder(folder)
+    removing.remove_folder(folder)
     messages.success(request, f"{folder} was removed.")
     return redirect("library:library")
 

@@ -3,8 +3,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evaluation.models import Picture, Study
 from evaluation.studies import preview
-from retrieval.library.folders import remove_folder
 from retrieval.library.models import Folder
+from retrieval.library.removing import remove_folder
 from retrieval.similarity.measures import BUILT_IN
 from retrieval.similarity.neighbours import neighbours
 from tests.evaluation.studies import Guest, design, swatches, text, values

@@ -211,6 +211,14 @@ def test_the_new_place_may_be_inside_or_around_the_old(library, tmp_path, old, n
     assert list(File.objects.order_by("pk").values_list("pk", "status", "read_at")) == before
 
 
+def test_a_move_keeps_every_byte_of_a_name(library, tmp_path):
+    name = os.fsdecode(b"caf\xe9 \xe6\xb5\xb7 %s\\'.jpg")
+    old, new = tmp_path / "Été 海", tmp_path / os.fsdecode(b"\xff %")
+    library.index(write(old / name, 1).parent)
+    folders.relocate(Folder.objects.get(), old.rename(new))
+    assert File.objects.get(path=new / name).path == str(new / name)
+
+
 def test_the_new_place_may_not_take_in_another_folder(library, tmp_path):
     first, second = (write(tmp_path / "nas" / name / "a.jpg", 1).parent for name in "ab")
     library.index(first, second)

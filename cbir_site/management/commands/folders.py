@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 from django.db.models import Count
 
-from retrieval.library import folders
+from retrieval.library import folders, removing
 from retrieval.library.commands import TesseraCommand
 from retrieval.library.errors import LibraryError
 from retrieval.library.models import Folder
@@ -28,8 +28,8 @@ class Command(TesseraCommand):
         elif options["remove"]:
             folder = _known(options["remove"])
             if not options["yes"]:
-                raise LibraryError(f"{' '.join(folders.removal(folder))} Add --yes to go ahead.")
-            folders.remove_folder(folder)
+                raise LibraryError(f"{' '.join(removing.removal(folder))} Add --yes to go ahead.")
+            removing.remove_folder(folder)
         listed = Folder.objects.annotate(file_count=Count("files")).order_by("path")
         return [*listed.values("path", "kind", "file_count", "offline", "problem")]
 
