@@ -4,11 +4,13 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from typing import TypeVar
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 Row = Sequence[object]
+Line = TypeVar("Line")
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -19,11 +21,10 @@ def _inert(cell: object) -> object:
     return cell
 
 
-def csv_lines(header: Row, rows: Iterable[Row]) -> Iterator[str]:
-    for row in chain([header], rows):
-        line = io.StringIO()
-        csv.writer(line).writerow(map(_inert, row))
-        yield line.getvalue()
+def csv_parts(header: Row, rows: Iterable[Row]) -> Iterator[str]:
+    for some in in_chunks(chain([header], rows)):
+        csv.writer(text := io.StringIO()).writerows([map(_inert, row) for row in some])
+        yield text.getvalue()
 
 
 def download(name: str, content_type: str, chunks: Iterable[bytes]) -> StreamingHttpResponse:
@@ -33,14 +34,14 @@ def download(name: str, content_type: str, chunks: Iterable[bytes]) -> Streaming
     )
 
 
-def in_chunks(lines: Iterable[bytes]) -> Iterator[bytes]:
+def in_chunks(lines: Iterable[Line]) -> Iterator[list[Line]]:
     """Sending a line costs the server more than making it."""
     remaining = iter(lines)
     while some := list(islice(remaining, 500)):
-        yield b"".join(some)
+        yield some
 
 
 def csv_response(name: str, header: Row, rows: Iterable[Row]) -> StreamingHttpResponse:
-    lines = chain(["\N{BYTE ORDER MARK}"], csv_lines(header, rows))  # Excel needs it to read UTF-8.
-    encoded = (line.encode(errors="backslashreplace") for line in lines)
-    return download(name, "text/csv; charset=utf-8", in_chunks(encoded))
+    parts = chain(["\N{BYTE ORDER MARK}"], csv_parts(header, rows))  # Excel needs it to read UTF-8.
+    encoded = (part.encode(errors="backslashreplace") for part in parts)
+    return download(name, "text/csv; charset=utf-8", encoded)

@@ -1,7 +1,7 @@
 from xml.etree import ElementTree
 
 from retrieval.charts import Axis, Chart, Point, Series
-from retrieval.spreadsheets import csv_lines
+from retrieval.spreadsheets import csv_parts
 
 
 def test_users_text_stays_text_in_a_chart():
@@ -29,7 +29,5 @@ def test_labels_at_the_origin_keep_off_the_axis():
 
 
 def test_a_spreadsheet_takes_no_cell_for_a_formula():
-    assert list(csv_lines(["a", "b"], [["=1+1", -1], [" @x", "ok"]]))[1:] == [
-        "'=1+1,-1\r\n",
-        "' @x,ok\r\n",
-    ]
+    text = "".join(csv_parts(["a", "b"], [["=1+1", -1], [" @x", "ok"]]))
+    assert text == "a,b\r\n'=1+1,-1\r\n' @x,ok\r\n"

@@ -69,7 +69,7 @@ class Details(BaseModel):
 def photos(request: HttpRequest) -> dict[str, Any]:
     """Every file, as the `photos` command lists it. `id` is its photo's, once it has been read."""
     wanted = from_query(request, ListingForm).cleaned_data
-    files = File.objects.prefetch_related("photo").order_by("pk")
+    files = File.objects.order_by("pk")
     if status := wanted["status"]:
         files = files.filter(status__in=indexing.UNUSABLE if status == "failed" else [status])
     if wanted["path"]:

@@ -47,16 +47,24 @@ class Listing:
             for pk, chance, coverage, sure, path in rows
         ]
 
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        """For a spreadsheet: path, probability, whether labelled, and each condition's coverage."""
+        for batch in self._batches():
+            columns = (
+                batch.paths,
+                batch.probabilities.round(4),
+                batch.labelled,
+                *batch.coverages.T,
+            )
+            yield from zip(*(column.tolist() for column in columns), strict=True)
+
     def lines(self) -> Iterator[str]:
         for batch in self._batches():
             yield from _PERCENTAGES[np.rint(100 * batch.probabilities).astype(int)] + batch.paths
 
-    def json_parts(self) -> Iterator[str]:
-        """The `records` as a JSON array in ASCII, piece by piece."""
-        yield "["
-        for number, batch in enumerate(self._batches()):
-            yield ("," if number else "") + orjson.dumps(batch._escaped().records())[1:-1].decode()
-        yield "]"
+    def json_arrays(self) -> Iterator[str]:
+        """The `records` in ASCII, a batch at a time."""
+        return (orjson.dumps(batch._escaped().records()).decode() for batch in self._batches())
 
     def _batches(self) -> Iterator["Listing"]:
         return (self[start : start + _BATCH] for start in range(0, len(self.ids), _BATCH))

@@ -66,14 +66,15 @@ class TesseraCommand(BaseCommand):
             home.prepare()
             if self.reads_index:
                 rebuild_if_lost()
-            answer = self.run(**options)
+            self.answer(self.run(**options), as_json=options["json"])
+        except BrokenPipeError:
+            raise  # Nobody is reading any more, which is no fault to report.
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from error
         except (LibraryError, OSError, db.Error) as error:
             raise CommandError(explain(error)) from error
         except KeyboardInterrupt:
             raise SystemExit(130) from None
-        self.answer(answer, as_json=options["json"])
 
     def warn_of_set_up(self) -> None:
         """The home's system checks alone: all of Django's would double the time to start."""
@@ -83,6 +84,14 @@ class TesseraCommand(BaseCommand):
     def answer(self, answer: Any, as_json: bool) -> None:
         for part in chain(self.json_parts(answer), "\n") if as_json else _text(self.lines(answer)):
             self.stdout.write(part, ending="")
+
+
+def json_array(arrays: Iterable[str]) -> Iterator[str]:
+    """Several JSON arrays, none of them empty, as the parts of one."""
+    yield "["
+    for number, array in enumerate(arrays):
+        yield ("," if number else "") + array[1:-1]
+    yield "]"
 
 
 def _text(lines: Iterable[str]) -> Iterator[str]:

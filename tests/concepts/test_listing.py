@@ -9,6 +9,7 @@ from django.core.management import call_command
 from retrieval.concepts.listing import Listing
 from retrieval.concepts.query_form import QueryForm
 from retrieval.concepts.search import as_json, run_query
+from retrieval.library.commands import json_array
 from retrieval.library.models import Photo
 from retrieval.vision.landscapes import landscape
 
@@ -37,7 +38,7 @@ def outcome(library):
 
 @pytest.mark.parametrize("count", [0, 1, 1000, 2001])
 def test_results_of_any_number_and_name_are_json_in_ascii(count):
-    text = "".join(listing(count).json_parts())
+    text = "".join(json_array(listing(count).json_arrays()))
     assert text.isascii()
     assert json.loads(text) == listing(count).records()
 
@@ -46,6 +47,22 @@ def test_each_result_is_a_line_with_its_percentage():
     records = listing(2001).records()
     wanted = [f"{100 * each['probability']:3.0f} %  {each['path']}" for each in records]
     assert list(listing(2001).lines()) == wanted
+
+
+def test_a_spreadsheet_has_the_same_results():
+    assert list(listing(2001).rows()) == [
+        (each["path"], round(each["probability"], 4), each["labelled"], *each["coverage"])
+        for each in listing(2001).records()
+    ]
+
+
+@pytest.mark.parametrize("kind", ["csv", "txt"])
+def test_an_export_asks_the_database_nothing_while_it_is_sent(
+    outcome, owner, kind, django_assert_num_queries
+):
+    response = owner.get(f"/results.{kind}", {"q": "sky 0-100"})
+    with django_assert_num_queries(0):
+        assert "Café 海".encode() in b"".join(response)
 
 
 def test_the_command_prints_what_the_api_answers(outcome):

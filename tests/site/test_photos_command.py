@@ -1,5 +1,12 @@
+import io
+import json
+import os
+
+import pytest
+from django.core.management import call_command
 from PIL import Image
 
+from retrieval.library.models import File, Folder
 from retrieval.vision.landscapes import landscape
 
 
@@ -20,6 +27,17 @@ def test_every_path_is_listed_with_its_upright_size_and_its_patches(product, tmp
     assert good["patches"]["sky"].endswith("0" * 10)
     assert (bad["status"], bad["patches"], bad["labelled"]) == ("failed", {}, [])
     assert "empty" in bad["reason"]
+
+
+@pytest.mark.parametrize("count", [0, 2000, 4001])
+def test_any_number_of_files_is_listed_once_in_order(library, count):
+    paths = sorted(b"/disk/%c%d.jpg" % (b"a\xe9"[n % 2], n) for n in range(count))
+    folder = Folder.objects.create(path="/disk")
+    File.objects.bulk_create(
+        File(folder=folder, path=os.fsdecode(path), size=1, modified_ns=1) for path in paths[::-1]
+    )
+    call_command("photos", "--json", stdout=(output := io.StringIO()))
+    assert [os.fsencode(each["path"]) for each in json.loads(output.getvalue())] == paths
 
 
 def test_a_name_cannot_steer_the_terminal(product, tmp_path):

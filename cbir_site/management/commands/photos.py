@@ -1,22 +1,25 @@
+import json
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain
 from typing import Any
 
-from cbir_site.inventory import describe_files
-from retrieval.library.commands import TesseraCommand
-from retrieval.library.models import File
+from cbir_site.inventory import describe_all_files
+from retrieval.library.commands import TesseraCommand, json_array
+
+Batches = Iterator[list[dict[str, Any]]]
 
 
 class Command(TesseraCommand):
     help = "List every file with its status, its labels and what was detected in it."
 
-    def run(self, **options: Any) -> list[dict[str, Any]]:
-        files = File.objects.select_related("photo").order_by("path").iterator()
-        batches = iter(lambda: list(islice(files, 5000)), [])
-        return [entry for batch in batches for entry in describe_files(batch)]
+    def run(self, **options: Any) -> Batches:
+        return describe_all_files()
 
-    def lines(self, answer: list[dict[str, Any]]) -> Iterator[str]:
-        for entry in answer:
-            coverage = {name: digits.count("1") for name, digits in entry["patches"].items()}
-            found = ", ".join(f"{name} {share} %" for name, share in coverage.items() if share)
+    def json_parts(self, answer: Batches) -> Iterator[str]:
+        return json_array(map(json.dumps, answer))
+
+    def lines(self, answer: Batches) -> Iterator[str]:
+        for entry in chain.from_iterable(answer):
+            shown = ((name, digits) for name, digits in entry["patches"].items() if "1" in digits)
+            found = ", ".join([f"{name} {digits.count('1')} %" for name, digits in shown])
             yield f"{entry['status']:<8} {entry['path']}  {entry['reason'] or found}"

@@ -21,7 +21,7 @@ from retrieval.library.errors import LibraryError
 from retrieval.library.locations import locations
 from retrieval.library.models import Photo
 from retrieval.library.paths import legible
-from retrieval.spreadsheets import csv_lines
+from retrieval.spreadsheets import csv_parts
 
 LONGEST_SIDE = 500
 _UNLABELLED_ID = 0
@@ -56,7 +56,7 @@ def _files(labels: QuerySet[Label], concepts: dict[int, str]) -> Iterator[tuple[
         )
         ids = numbering.ids({name: row.patches for name, row in own.items()})
         yield f"masks/{names[photo_id]}", _png(ids, photo, note)
-    yield "classes.csv", "".join(csv_lines(["id", "concept"], numbering.rows())).encode("utf-8-sig")
+    yield "classes.csv", "".join(csv_parts(["id", "concept"], numbering.rows())).encode("utf-8-sig")
 
 
 class _Numbering:

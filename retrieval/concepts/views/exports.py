@@ -2,8 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable
 
 from django.http import HttpRequest, HttpResponseBadRequest
 from django.http.response import HttpResponseBase
@@ -12,13 +11,10 @@ from django.views.decorators.http import require_GET
 from retrieval.access import Role, allow
 from retrieval.concepts.listing import Listing
 from retrieval.concepts.page import ticks
-from retrieval.concepts.query import Outcome
 from retrieval.concepts.query_form import QueryForm
 from retrieval.concepts.search import run_query
 from retrieval.library.locations import locations
 from retrieval.spreadsheets import csv_response, download, in_chunks
-
-_BATCH = 20_000
 
 
 @allow(Role.VIEWER)
@@ -28,12 +24,11 @@ def results(request: HttpRequest, kind: str) -> HttpResponseBase:
     if not form.is_valid():
         return HttpResponseBadRequest(form.errors.as_text(), "text/plain; charset=utf-8")
     query = form.to_query()
-    found = _in_batches(run_query(query))
+    listing = Listing.of(run_query(query))
     if kind == "txt":
-        return _path_list("results.txt", (each["path"] for each in found))
+        return _path_list("results.txt", listing.paths)
     header = ["path", "probability", "labelled", *(each.text for each in query.conditions)]
-    rows = ([r["path"], round(r["probability"], 4), r["labelled"], *r["coverage"]] for r in found)
-    return csv_response("results.csv", header, rows)
+    return csv_response("results.csv", header, listing.rows())
 
 
 @allow(Role.VIEWER)
@@ -58,12 +53,8 @@ def ticked(request: HttpRequest, kind: str) -> HttpResponseBase:
     return csv_response("ticked.csv", header, rows)
 
 
-def _in_batches(outcome: Outcome) -> Iterator[dict[str, Any]]:
-    for offset in range(0, len(outcome.results), _BATCH):
-        yield from Listing.of(outcome, offset, _BATCH).records()
-
-
 def _path_list(name: str, paths: Iterable[str]) -> HttpResponseBase:
     """A name that holds a line break is written as a JSON string, so that it stays one line."""
     lines = (json.dumps(path) if "\n" in path or "\r" in path else path for path in paths)
-    return download(name, "text/plain", in_chunks(os.fsencode(line) + b"\n" for line in lines))
+    chunks = (os.fsencode("\n".join(some) + "\n") for some in in_chunks(lines))
+    return download(name, "text/plain", chunks)

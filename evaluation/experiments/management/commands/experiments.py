@@ -9,7 +9,7 @@ from evaluation.experiments.table import Table
 from retrieval.library.commands import TesseraCommand
 from retrieval.library.errors import LibraryError
 from retrieval.library.supervisor import wait_for
-from retrieval.spreadsheets import csv_lines
+from retrieval.spreadsheets import csv_parts
 
 
 class Command(TesseraCommand):
@@ -26,7 +26,7 @@ class Command(TesseraCommand):
             folder.mkdir(parents=True, exist_ok=True)
         job = wait_for(running.begin(options["seed"]), "Experiments")
         for table in running.tables_of(job) if folder else ():
-            text = "".join(csv_lines(table.columns, table.rows))
+            text = "".join(csv_parts(table.columns, table.rows))
             (folder / f"{table.name}.csv").write_text(text, "utf-8-sig", newline="")
         return job.result
 

@@ -9,7 +9,7 @@ from retrieval.concepts.query import Model
 from retrieval.concepts.query_form import QueryForm
 from retrieval.concepts.query_options import OPTION_NAMES, UNMET, add_goal_arguments, figures
 from retrieval.concepts.search import run_query, summary
-from retrieval.library.commands import TesseraCommand, add_filter_arguments, validated
+from retrieval.library.commands import TesseraCommand, add_filter_arguments, json_array, validated
 
 _FIGURES = {"predicted": "Predicted", "calibrated": "Calibrated model", "measured": "Measured"}
 
@@ -36,7 +36,7 @@ class Command(TesseraCommand):
 
     def json_parts(self, answer: Any) -> Iterator[str]:
         yield json.dumps(answer | {"results": []}, allow_nan=False).removesuffix("[]}")
-        yield from answer["results"].json_parts()
+        yield from json_array(answer["results"].json_arrays())
         yield "}"
 
     def lines(self, answer: Any) -> Iterator[str]:
