@@ -117,4 +117,5 @@ def seen(detector: Detector, photo_ids: Collection[int]) -> Seen:
 def shipped_with(photo_ids: Collection[int]) -> set[int]:
     """Those of the photos whose file was among the built-in detectors' training photos."""
     files = File.objects.filter(photo__in=among(photo_ids)).values_list("photo", "digest")
-    return {photo for photo, digest in files if built_in.load().has_seen(digest)}
+    has_seen = built_in.load().has_seen
+    return {photo for photo, digest in files if has_seen(digest)}

@@ -1,5 +1,7 @@
 """Where photos are, for results that name them."""
 
+import os
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +11,12 @@ from retrieval.library import segments
 from retrieval.library.columns import resized
 from retrieval.library.id_lists import among
 from retrieval.library.models import Folder, Photo
+from retrieval.library.packed_files import PackedFiles
 from retrieval.library.paths import ENCODING, RAW_PATH, below
 from retrieval.library.postings import ROWS
-from retrieval.library.wording import present_files
+from retrieval.library.wording import directory_term, present_files
 
+_NONE = -1
 _WORTH_READING = ROWS // 16  # The database finds fewer paths before a whole segment is read.
 
 
@@ -25,16 +29,48 @@ def locations(photo_ids: ArrayLike, folder: Path | None = None) -> NDArray[np.ob
     paths, (numbers, rows) = np.empty(len(ids), object), np.divmod(ids, ROWS)
     unknown = np.ones(len(ids), bool)
     if crowded := np.flatnonzero(np.bincount(numbers) >= _WORTH_READING).tolist():
-        choosy = folder is not None or Folder.objects.filter(offline=True).exists()
+        choice = _Choice.of(folder)
         for number, segment, current in segments.read(segments.store().open(), crowded):
-            oldest = segment.oldest_paths()
-            usable = resized(current, ROWS) & oldest.astype(bool) & ~(segment.copied & choosy)
-            known = np.flatnonzero((numbers == number) & usable[rows])
-            paths[known], unknown[known] = oldest[rows[known]], False
+            chosen = np.where(resized(current, ROWS), choice.by_row(segment.files), _NONE)[rows]
+            known = np.flatnonzero((numbers == number) & (chosen != _NONE))
+            paths[known], unknown[known] = segment.files.paths(chosen[known]), False
     if wanted := ids[unknown].tolist():
         found = _from_database(wanted, folder)
         paths[unknown] = [found.get(photo, "") for photo in wanted]
     return paths
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """Which of a photo's files to name, told from their directories."""
+
+    wanted: str
+    offline: tuple[str, ...]
+    undecidable: bool  # An offline folder has one inside it that is not.
+
+    @classmethod
+    def of(cls, folder: Path | None) -> "_Choice":
+        known = {
+            _inside(path): away for path, away in Folder.objects.values_list("path", "offline")
+        }
+        offline = tuple(path for path, away in known.items() if away)
+        undecidable = any(path.startswith(offline) for path, away in known.items() if not away)
+        return cls(_inside(folder or os.sep), offline, undecidable)
+
+    def by_row(self, files: PackedFiles) -> NDArray[np.intp]:
+        drawbacks = [
+            2 * (not each.startswith(self.wanted)) + each.startswith(self.offline)
+            for each in files.directories()
+        ]
+        order = np.argsort(np.array(drawbacks, np.uint8)[files.places], kind="stable")
+        rows, best, counts = np.unique(files.owners[order], return_index=True, return_counts=True)
+        chosen = np.full(ROWS, _NONE)
+        chosen[rows] = np.where(self.undecidable & (counts > 1), _NONE, order[best])
+        return chosen
+
+
+def _inside(folder: str | Path) -> str:
+    return os.fsdecode(directory_term(folder))
 
 
 def _from_database(ids: list[int], folder: Path | None) -> dict[int, str]:

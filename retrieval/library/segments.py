@@ -17,10 +17,11 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from retrieval.library.columns import Columns, Store
-from retrieval.library.paths import ENCODING, write_atomically
+from retrieval.library.packed_files import PackedFiles
+from retrieval.library.paths import write_atomically
 from retrieval.library.pipeline import index_folder
 from retrieval.library.postings import ROWS, Postings
-from retrieval.library.wording import Wording, hashed_names, oldest_paths
+from retrieval.library.wording import Wording, files_by_age, hashed_names
 
 _MOST_UNSORTED = 1_000  # In a segment. The database looks through as many in a millisecond.
 
@@ -29,22 +30,12 @@ _MOST_UNSORTED = 1_000  # In a segment. The database looks through as many in a 
 class Segment:
     stamps: NDArray[np.uint32]  # By row, as they were when the file was written.
     names: NDArray[np.uint32]  # See `hashed_names`.
-    copied: NDArray[np.bool_]  # By row, whether the photo has several files.
-    paths: NDArray[np.uint8]  # Row after row, with a zero byte between them.
+    files: PackedFiles  # Oldest first.
     postings: Postings
-
-    def oldest_paths(self) -> NDArray[np.object_]:
-        """By row, the path of the photo's oldest file, or "" if it has none."""
-        text = str(self.paths.data, ENCODING, "surrogateescape")
-        return np.fromiter(text.split("\0"), object, ROWS)
 
 
 _NO_SEGMENT = Segment(
-    np.zeros(ROWS, np.uint32),
-    np.zeros((0, 2), np.uint32),
-    np.zeros(ROWS, bool),
-    np.zeros(ROWS - 1, np.uint8),
-    Postings.of({}),
+    np.zeros(ROWS, np.uint32), np.zeros((0, 2), np.uint32), PackedFiles.of([], []), Postings.of({})
 )
 _loaded: dict[Path, tuple[tuple[int, ...], Segment]] = {}
 
@@ -112,15 +103,14 @@ def _sort(numbers: Iterable[int] | None, tolerated: int) -> None:
 
 def _content(ids: range) -> bytes:
     wording = Wording.read(ids)  # First, so that no stamp is newer than the names and paths.
-    stamps, paths = np.zeros(ROWS, np.uint32), oldest_paths(ids)
+    stamps, (owners, paths) = np.zeros(ROWS, np.uint32), files_by_age(ids)
     stamps[wording.photos - ids.start] = wording.stamps()
     postings = Postings.of({photo - ids.start: each for photo, each in wording.terms().items()})
     np.savez(
         content := io.BytesIO(),
         stamps=stamps,
         names=hashed_names(ids),
-        copied=np.bincount(wording.owners - ids.start, minlength=ROWS) > 1,
-        paths=np.frombuffer(b"\0".join(paths.get(photo, b"") for photo in ids), np.uint8),
+        **vars(PackedFiles.of(owners - ids.start, paths)),
         **vars(postings),
     )
     return content.getvalue()
@@ -138,8 +128,9 @@ def _load(path: Path) -> Segment:
         if path not in _loaded or _loaded[path][0] != version:
             with path.open("rb") as file, np.load(file) as arrays:
                 parts = dict(arrays)
+            files = PackedFiles(*(parts.pop(field.name) for field in fields(PackedFiles)))
             postings = Postings(*(parts.pop(field.name) for field in fields(Postings)))
-            _loaded[path] = version, Segment(**parts, postings=postings)
+            _loaded[path] = version, Segment(**parts, files=files, postings=postings)
     except (OSError, EOFError, KeyError, ValueError, TypeError, BadZipFile):
         return _NO_SEGMENT
     return _loaded[path][1]

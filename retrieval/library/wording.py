@@ -64,9 +64,10 @@ class Wording:
         return terms
 
 
-def oldest_paths(photo_ids: Sequence[int]) -> dict[int, bytes]:
-    files = present_files().filter(_one_of(photo_ids, "photo")).order_by("-pk")
-    return dict(files.values_list("photo", RAW_PATH))
+def files_by_age(photo_ids: Sequence[int]) -> tuple[NDArray[np.int64], list[bytes]]:
+    """Each file's photo and path."""
+    files = present_files().filter(_one_of(photo_ids, "photo")).order_by("pk")
+    return _split(list(files.values_list("photo", RAW_PATH)))
 
 
 def name_hash(name: str) -> int:

@@ -2,6 +2,9 @@
 
 import io
 import os
+from functools import reduce
+from itertools import product
+from operator import or_
 from pathlib import Path
 
 import numpy as np
@@ -61,15 +64,32 @@ def test_a_change_counts_at_once(paths):
     assert located(paths) == wanted
 
 
-def test_a_copy_stands_in_for_a_file_that_is_offline(paths):
+def test_a_copy_stands_in_for_a_file_that_is_offline(paths, django_assert_num_queries):
     Folder.objects.filter(path="/disk").update(offline=True)
-    assert located(paths) == paths | {ROWS: "/copies/a.jpg"}
+    with django_assert_num_queries(1):
+        assert located(paths) == paths | {ROWS: "/copies/a.jpg"}
 
 
-def test_a_search_of_one_folder_names_the_copies_there(paths):
+def test_a_search_of_one_folder_names_the_copies_there(paths, django_assert_num_queries):
     add_files("/copies", copies := {pk: f"/copies/{pk}.jpg" for pk in IDS if pk < ROWS})
     catch_up()
-    assert located(copies, Path("/copies")) == copies
+    with django_assert_num_queries(1):
+        assert located(copies, Path("/copies")) == copies
+
+
+@pytest.mark.parametrize("folder", [None, Path("/disk"), Path("/disk/inner")])
+def test_index_and_database_choose_alike_whatever_is_offline(paths, folder):
+    roots, random = ["/disk", "/disk 2", "/disk/inner"], np.random.default_rng(0)
+    for turn, root in enumerate([*roots, *roots]):
+        chosen = random.choice(IDS, 1500, replace=False).tolist()
+        add_files(root, {pk: f"{root}/{pk} {turn}.jpg" for pk in chosen})
+    add_files("/disk/inner", {pk: f"/disk/inner/{pk} last.jpg" for pk in IDS})
+    catch_up()
+    for offline in product([False, True], repeat=len(roots)):
+        for root, away in zip(roots, offline, strict=True):
+            Folder.objects.filter(path=root).update(offline=away)
+        too_few_for_the_index = [located(IDS[start::4], folder) for start in range(4)]
+        assert located(IDS, folder) == reduce(or_, too_few_for_the_index)
 
 
 def test_a_record_is_located_by_its_link(paths):
@@ -82,7 +102,7 @@ def test_a_record_is_located_by_its_link(paths):
 def test_a_segment_from_before_paths_were_indexed_is_written_anew(paths, django_assert_num_queries):
     file = segments.store().folder / "postings-0.npz"
     with np.load(io.BytesIO(file.read_bytes())) as parts:
-        np.savez(file, **{name: parts[name] for name in parts if name not in ("paths", "copied")})
+        np.savez(file, **{name: parts[name] for name in parts if name != "owners"})
     assert located(paths) == paths
     catch_up()
     with django_assert_num_queries(1):

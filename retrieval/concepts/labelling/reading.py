@@ -33,7 +33,7 @@ def ground_truth(concept_id: int, generated: bool | None = None) -> GroundTruth:
     labels = Label.objects.filter(concept=concept_id).order_by("photo_id")
     if generated is not None:
         select = labels.filter if generated else labels.exclude
-        labels = select(photo__origin=Photo.Origin.GENERATED)
+        labels = select(photo__in=Photo.objects.filter(origin=Photo.Origin.GENERATED))
     if not (
         rows := list(labels.values_list("photo_id", "patches", "presence", "choice", "method"))
     ):

@@ -1,3 +1,4 @@
+import gc
 import json
 from collections.abc import Iterator
 from typing import Any
@@ -30,6 +31,7 @@ class Command(TesseraCommand):
         add_filter_arguments(parser)
 
     def run(self, **options: Any) -> Any:
+        gc.set_threshold(100_000)  # Every result is a dict and a list, in no cycle.
         form = validated(QueryForm, options | {"q": " ".join(options["q"])}, OPTION_NAMES)
         outcome = run_query(form.to_query())
         return summary(outcome) | {"results": Listing.of(outcome)}
