@@ -11,7 +11,7 @@ from retrieval.library.columns import Store
 from retrieval.library.extraction import enqueue_files
 from retrieval.library.id_lists import among
 from retrieval.library.jobs import Run, task
-from retrieval.library.models import File, Job, Photo
+from retrieval.library.models import Feature, File, Job, Photo
 from retrieval.library.pipeline import Extractor
 
 _FILL_JOB = 2048
@@ -65,7 +65,8 @@ def switch_versions(run: Run) -> None:
             store.delete()
     for extractor in extractors:
         replaced = extractor.stored.filter(photo=OuterRef("photo"))
-        extractor.outdated.filter(Exists(replaced)).delete()
+        # Without the subquery, SQLite would pass over its index and read every feature.
+        Feature.objects.filter(pk__in=extractor.outdated.filter(Exists(replaced))).delete()
     # Any still left in an offline folder count as not searched, until it is back.
     unread.update(status=File.Status.PENDING)
 

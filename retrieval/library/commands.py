@@ -97,7 +97,9 @@ def json_array(arrays: Iterable[str]) -> Iterator[str]:
 def _text(lines: Iterable[str]) -> Iterator[str]:
     remaining = iter(lines)
     while batch := list(islice(remaining, _LINES_AT_ONCE)):
-        yield _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", "\n".join(batch)) + "\n"
+        text = "\n".join(batch) + "\n"
+        harmless = all(map(str.isprintable, batch))  # Twice as quick as the pattern.
+        yield text if harmless else _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
 def validated(
