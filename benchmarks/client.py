@@ -44,7 +44,8 @@ class Client:
     server_pid: int
 
     def __post_init__(self) -> None:
-        self.connection = HTTPConnection("127.0.0.1", self.port, timeout=120)
+        self.connection = HTTPConnection("127.0.0.1", self.port, timeout=600)
+        self.onward = ""  # Where the last answer redirected to.
 
     def milliseconds(self, url: str, body: Body | None = None) -> float:
         start = time.perf_counter()
@@ -59,8 +60,8 @@ class Client:
             headers = headers | {"Content-Type": body.kind, "X-CSRFToken": _CSRF}
         self.connection.request(method, quote(url, safe="/?&=:,"), content, headers)
         response = self.connection.getresponse()
-        answer, onward = response.read(), response.getheader("Location", "")
-        goes_on = onward.startswith("/admin/label/") or (body and "sign-in" not in onward)
+        answer, self.onward = response.read(), response.getheader("Location", "")
+        goes_on = self.onward.startswith("/admin/label/") or (body and "sign-in" not in self.onward)
         done = goes_on if response.status == 302 else response.status < 300
         assert done, (url, response.status, answer[:300])
         return answer

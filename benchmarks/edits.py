@@ -10,6 +10,7 @@ from typing import Any
 
 from benchmarks.client import Body, Client
 from benchmarks.photos import SCRATCH, collection
+from tests.evaluation.designs import design
 
 Request = tuple[str, str, Body | None]  # Its name in the table, its address, and what it sends.
 Requests = Callable[[Client, dict[str, Any], int], Iterator[Request]]
@@ -18,9 +19,9 @@ _FIRST_UNLABELLED = 300
 
 
 def requests(client: Client, values: dict[str, Any], turn: int) -> Iterator[Request]:
-    yield from _uploads(turn)
+    yield from _uploads(client, turn)
     yield from _labels(values, turn)
-    yield from _answers(client, turn)
+    yield from _studies(client, turn)
     name, folder = "made " + "".join(chr(ord("a") + int(d)) for d in str(turn)), SCRATCH / "real"
     yield "Page: new concept", "/insights/concepts/new/", Body.form({"name": f"{name} here"})
     yield "API: new concept", "/api/v1/concepts", Body.json({"name": f"{name} there"})
@@ -32,19 +33,24 @@ def requests(client: Client, values: dict[str, Any], turn: int) -> Iterator[Requ
     yield "Page: save a measure", f"/similar/measures/?photo={values['photo']}", saved
     measure = Body.json({"weights": {"color_layout": values["low"]}}, "PUT")
     yield "API: save a measure", f"/api/v1/measures/api-{turn}", measure
+    (preview, *_) = re.findall(
+        r"/library/previews/\w+.jpg", client.ask(f"/photos/{_FIRST_UNLABELLED + turn}/").decode()
+    )
+    yield "File: a preview, the first time", preview, None
     ticked = Body.form({"photo": values["ticked"].split(",")[:10]})
     yield "File: ten originals as a ZIP", "/library/originals/", ticked
 
 
-def _uploads(turn: int) -> Iterator[Request]:
+def _uploads(client: Client, turn: int) -> Iterator[Request]:
     photos = iter(sorted(collection("make3d/images").iterdir())[4 * turn :])
     for name, url, field in [
         ("Page: add a photo", "/library/upload/", "photos"),
         ("API: add a photo", "/api/v1/photos", "file"),
-        ("Page: similar, by upload", "/similar/upload/", "picture"),
         ("API: similar, by upload", "/api/v1/similar", "file"),
+        ("Page: similar, sending a picture", "/similar/upload/", "picture"),
     ]:
         yield name, url, Body.upload(field, next(photos))
+    yield "Page: similar, by upload", client.onward, None
 
 
 def _labels(values: dict[str, Any], turn: int) -> Iterator[Request]:
@@ -58,7 +64,13 @@ def _labels(values: dict[str, Any], turn: int) -> Iterator[Request]:
     yield "Page: mark ten as without", "/admin/label/pick/?concept=water", absent
 
 
-def _answers(client: Client, turn: int) -> Iterator[Request]:
+def _studies(client: Client, turn: int) -> Iterator[Request]:
+    yield "Page: save a study", "/studies/new/", Body.form(design(query_count=50, k=30))
+    yield "Page: study, invite", "/studies/1/invitations/", Body.form({"kind": "survey"})
+    yield "Page: study, close", "/studies/1/close/", Body.form({})
+    yield "Page: study, reopen", "/studies/1/reopen/", Body.form({})
+    fit = Body.form({"condition": 1, "name": f"fitted-{turn}"})
+    yield "Page: study, fit weights", "/studies/1/weights/", fit
     grade = Body.form({"position": turn + 1, "grade": 1 + turn % 6})
     yield "Page: survey, a grade", "/survey/survey/", grade
     sheet = client.ask("/survey/judging/").decode()

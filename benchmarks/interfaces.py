@@ -6,19 +6,19 @@ parameters, which no cache can have seen. The table of all times goes to standar
 
 import random
 import shutil
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from functools import partial
 from statistics import median
 from typing import Any
 
 import numpy as np
 
 from benchmarks import edits, studies
+from benchmarks.awkward_library import awkward_library
 from benchmarks.client import Client
-from benchmarks.libraries import REAL, library
+from benchmarks.libraries import REAL, copy_of_library, largest_folder, library
 from benchmarks.photos import SCRATCH, collection
 from benchmarks.result import Result
 from tests.product import Product
@@ -69,15 +69,15 @@ URLS = {
     "API: progress": "/api/v1/progress",
     **studies.URLS,
 }
-COMMANDS = {
+_SEARCHING = {
     "nothing": ["token", "--list"],
     "query": ["query", "{one}", "--json"],
     "query, most photos": ["query", "no people"],
     "query, most photos as JSON": ["query", "no people", "--json"],
     "query, three conditions": ["query", "{three}", "--json"],
     "predict": ["predict", "--interval", "{low}", "90", "-p", "0.9", "-q", "0.8"],
-    "similar": ["similar", "{file}"],
 }
+COMMANDS = _SEARCHING | {"similar": ["similar", "{file}"]}
 
 
 def parameters(draw: random.Random, size: int) -> dict[str, object]:
@@ -93,7 +93,7 @@ def parameters(draw: random.Random, size: int) -> dict[str, object]:
         "bottom": ("1" * rows).rjust(100, "0"),
         "photo": draw.randrange(1, REAL - 10),
         "ticked": ",".join(map(str, draw.sample(range(1, REAL), 50))),
-        "largest": 3 if size > REAL else 2,
+        "largest": largest_folder(size)[0],
         "file": draw.choice(sorted(collection("make3d/images").iterdir())),
     }
 
@@ -118,29 +118,35 @@ def _time_requests(size: int, requests: edits.Requests) -> dict[str, float]:
     """Medians of 21, taken in turns so that a busy moment falls on all alike."""
     draw, times = random.Random(0), defaultdict(list)
     studies.furnish_once(library(size))
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = Product(shutil.copytree(library(size).home, Path(scratch, "home")))
-        with studies.serving(copy) as client:
-            for turn in range(6 + 21):
-                for name, url, body in requests(client, parameters(draw, size), turn):
-                    times[name].append(client.milliseconds(url, body))
-                # Not first in a round, where it would pay for the pause before it.
-                times[TRIVIAL].append(client.milliseconds("/insights/"))
+    with copy_of_library(size) as copy, studies.serving(copy) as client:
+        for turn in range(6 + 21):
+            for name, url, body in requests(client, parameters(draw, size), turn):
+                times[name].append(client.milliseconds(url, body))
+            # Not first in a round, where it would pay for the pause before it.
+            times[TRIVIAL].append(client.milliseconds("/insights/"))
     return {name: median(each[6:]) for name, each in times.items()}
 
 
-def _time_commands(size: int) -> dict[str, float]:
-    draw, product = random.Random(0), library(size)
-    times = {name: list[float]() for name in COMMANDS}
-    for _ in range(9):
+def _run(product: Product, command: list[str]) -> None:
+    """Its output is read from a pipe, but not decoded: that would be the reader's time."""
+    with product.spawn(*command) as process:
+        process.stdout.buffer.read()
+    assert process.returncode == 0, command
+
+
+def _time_commands(product: Product, size: int, commands: dict[str, list[str]]) -> dict[str, float]:
+    """Medians of 15. Each has to fit its calibrations, as after a change of labels."""
+    draw, times = random.Random(0), defaultdict(list)
+    for _ in range(15):
         values = parameters(draw, size)
-        for name, words in COMMANDS.items():
+        for name, words in commands.items():
             command = [word.format(**values) for word in words]
-            times[name].append(_timed(lambda c=command: product.run(*c).check_returncode()))
-    return {name: median(each) for name, each in times.items()} | studies.time_commands(product)
+            shutil.rmtree(product.home / "index" / ".adaptations", ignore_errors=True)
+            times[name].append(_timed(partial(_run, product, command)))
+    return {name: median(each) for name, each in times.items()}
 
 
-def print_table(columns: list[dict[str, float]]) -> None:
+def _print_table(columns: list[dict[str, float]]) -> None:
     for name in columns[0]:
         print(f"| {name} | {' | '.join(f'{column[name]:,.1f}' for column in columns)} |")
 
@@ -148,7 +154,7 @@ def print_table(columns: list[dict[str, float]]) -> None:
 def _against_targets(requests: edits.Requests) -> list[Result]:
     small, _, large = columns = [_time_requests(size, requests) for size in SIZES]
     unit = memory_sum()
-    print_table(columns)
+    _print_table(columns)
     print(f"NumPy sums 384 MB in {unit:.1f} ms.")
     names = [name for name in small if name != TRIVIAL]
     allowed = dict.fromkeys(names, 4 * unit) | {"Page: search, one condition": 2 * unit}
@@ -165,15 +171,28 @@ def _against_targets(requests: edits.Requests) -> list[Result]:
     ]
 
 
+def _against_nothing(times: dict[str, float], suffix: str = "") -> list[Result]:
+    names = [name for name in times if name.startswith(("query", "predict"))]
+    return [Result(name + suffix, times[name], 1.5 * times["nothing"], "ms") for name in names]
+
+
 def commands() -> list[Result]:
-    _, middle, _ = columns = [_time_commands(size) for size in SIZES]
-    print_table(columns)
-    names = [name for name in COMMANDS if name.startswith(("query", "predict"))]
-    return [Result(name, middle[name], 1.5 * middle["nothing"], "ms") for name in names]
+    _, middle, _ = columns = [
+        _time_commands(library(size), size, COMMANDS) | studies.time_commands(library(size))
+        for size in SIZES
+    ]
+    _print_table(columns)
+    return _against_nothing(middle)
+
+
+def awkward_commands() -> list[Result]:
+    with awkward_library(size := SIZES[1]) as product:
+        return _against_nothing(_time_commands(product, size, _SEARCHING), " (awkward)")
 
 
 BENCHMARKS = {
     "pages": lambda: _against_targets(_reads),
     "edits": lambda: _against_targets(edits.requests),
     "commands": commands,
+    "commands-awkward": awkward_commands,
 }

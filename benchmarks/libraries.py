@@ -9,6 +9,9 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +43,17 @@ def library(size: int) -> Product:
             subprocess.run(command, env=os.environ | variables, check=True)
         (product.home / "complete").touch()
     return product
+
+
+@contextmanager
+def copy_of_library(size: int) -> Iterator[Product]:
+    """One that may be changed, in a scratch folder of its own."""
+    with tempfile.TemporaryDirectory() as scratch:
+        yield Product(shutil.copytree(library(size).home, Path(scratch, "home").resolve()))
+
+
+def largest_folder(size: int) -> tuple[int, Path]:
+    return (3, Path("/made-up")) if size > REAL else (2, SCRATCH / "real" / "others")
 
 
 def _shape() -> str:

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from benchmarks import client
 from benchmarks.photos import SCRATCH, collection
+from tests.evaluation.designs import design
 from tests.product import Product
 
 URLS = {
@@ -119,7 +120,6 @@ def _drafted(**fields: object):
     from evaluation.models import Study
     from evaluation.studies.design import DesignForm
     from retrieval.library import jobs
-    from tests.evaluation.studies import design
 
     conditions = [{"measure": "cophir"}, {"measure": "default"}]
     data = design(conditions, query_count=50, k=30, ratings=15, **fields)

@@ -5,12 +5,11 @@ Each gets an empty file, and a real photo's features and thumbnail: 15 KB in the
 
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.libraries import REAL, library
+from benchmarks.libraries import REAL, copy_of_library
 from tests.product import Product
 
 _ADD_FEATURES = """
@@ -24,9 +23,8 @@ _ADD_FEATURES = """
 @contextmanager
 def whole_library(size: int) -> Iterator[tuple[Product, Path]]:
     """The library, indexed to the end, and its one folder."""
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(scratch, "photos").resolve()
-        product = Product(shutil.copytree(library(size).home, Path(scratch, "home")))
+    with copy_of_library(size) as product:
+        root = product.home.with_name("photos")
         shell(product, f"from {__name__} import furnish; furnish({str(root)!r})")
         assert product.json("index")["unchanged"] == size
         yield product, root

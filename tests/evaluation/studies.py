@@ -8,6 +8,7 @@ from django.test import Client
 from PIL import Image
 
 from evaluation.models import Study
+from tests.evaluation.designs import design
 
 COLOURS = {"red": (200, 40, 40), "green": (40, 160, 60), "blue": (40, 80, 200)}
 
@@ -24,14 +25,6 @@ def swatches(per_folder=6, seed=0):
         for folder, colour in COLOURS.items()
         for number in range(per_folder)
     }
-
-
-def design(conditions=({"measure": "cophir"}, {"measure": "learned"}), **fields):
-    data = {"name": "Colours", "ratings": 4, "truth": "judges", "query_count": 6, "k": 4, "seed": 1}
-    data |= {"condition-TOTAL_FORMS": len(conditions), "condition-INITIAL_FORMS": 0}
-    for row, condition in enumerate(conditions):
-        data |= {f"condition-{row}-{name}": value for name, value in condition.items()}
-    return data | fields
 
 
 def values(response, name):

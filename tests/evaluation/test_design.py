@@ -7,7 +7,8 @@ from retrieval.library.models import Folder
 from retrieval.library.removing import remove_folder
 from retrieval.similarity.measures import BUILT_IN
 from retrieval.similarity.neighbours import neighbours
-from tests.evaluation.studies import Guest, design, swatches, text, values
+from tests.evaluation.designs import design
+from tests.evaluation.studies import Guest, swatches, text, values
 
 
 def test_lists_are_the_searches_and_a_seed_repeats_them(researcher):

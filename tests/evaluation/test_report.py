@@ -16,7 +16,8 @@ from evaluation.studies import all_queries
 from retrieval.similarity.measures import BUILT_IN
 from retrieval.similarity.neighbours import neighbours
 from retrieval.similarity.saved_measures import measure_named
-from tests.evaluation.studies import Guest, design, text, values
+from tests.evaluation.designs import design
+from tests.evaluation.studies import Guest, text, values
 
 
 def table(researcher, name, **query):
