@@ -31,6 +31,7 @@ def _measure_apart(size: int) -> tuple[float, float]:
         environment = os.environ | {
             "TESSERA_HOME": home,
             "DJANGO_SETTINGS_MODULE": "cbir_site.settings",
+            "TESSERA_WORKERS": "1",
             "OPENBLAS_NUM_THREADS": "1",
         }
         command = [sys.executable, "-m", "benchmarks.teaching", str(size)]

@@ -1,11 +1,13 @@
 """Detections in the column index: one table for the shipped detectors, one for each taught one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 from numpy.typing import ArrayLike, NDArray
 
 from retrieval.concepts import built_in, evidence
@@ -21,6 +23,7 @@ from retrieval.vision.features import Features
 # Change it with the fields below, or with the codes of `evidence`.
 LAYOUT_VERSION = 1
 TAUGHT_PREFIX = "taught-"
+_SHARE = 64  # Photos for one thread.
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,10 @@ def _open_shipped() -> Columns:
 
 
 def shipped_table() -> Table:
-    version = f"{LAYOUT_VERSION}-{built_in.load().network.digest}"
-    return Table("built-in", version, BACKBONE, partial(_compute, lambda: built_in.load().network))
+    network = built_in.load().network
+    return Table(
+        "built-in", f"{LAYOUT_VERSION}-{network.digest}", BACKBONE, partial(_compute, network)
+    )
 
 
 def table_of(detector: Detector) -> Table:
@@ -85,7 +90,7 @@ def table_of(detector: Detector) -> Table:
     if not detector.taught:
         return shipped_table()
     source = replace(BACKBONE, version=detector.feature_version)
-    compute = partial(_compute, partial(network_of, detector))
+    compute = partial(_compute_on_all_cores, detector)
     return Table(f"{TAUGHT_PREFIX}{detector.digest}", str(LAYOUT_VERSION), source, compute)
 
 
@@ -102,8 +107,17 @@ def _taught_network(digest: str) -> Network:
     return Network.from_bytes(weights[0])
 
 
-def _compute(network: Callable[[], Network], blobs: Sequence[bytes]) -> dict[str, NDArray[Any]]:
-    return summaries(network().detect(Features.stack(blobs)))
+def _compute(network: Network, blobs: Sequence[bytes]) -> dict[str, NDArray[Any]]:
+    return summaries(network.detect(Features.stack(blobs)))
+
+
+def _compute_on_all_cores(detector: Detector, blobs: Sequence[bytes]) -> dict[str, NDArray[Any]]:
+    """Teaching is one job, so it would leave the other workers' cores idle."""
+    shares = (blobs[start : start + _SHARE] for start in range(0, len(blobs), _SHARE))
+    with ThreadPoolExecutor(settings.WORKERS) as pool:
+        parts = list(pool.map(network_of(detector).detect, map(Features.stack, shares)))
+    patches = np.concatenate([part.patches for part in parts])
+    return summaries(Detections(patches, np.concatenate([part.presence for part in parts])))
 
 
 def summaries(detections: Detections) -> dict[str, NDArray[Any]]:
