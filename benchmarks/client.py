@@ -62,7 +62,8 @@ class Client:
         response = self.connection.getresponse()
         answer, self.onward = response.read(), response.getheader("Location", "")
         goes_on = self.onward.startswith("/admin/label/") or (body and "sign-in" not in self.onward)
-        done = goes_on if response.status == 302 else response.status < 300
+        form_again = body and "text/html" in response.getheader("Content-Type", "") and answer
+        done = goes_on if response.status == 302 else response.status < 300 and not form_again
         assert done, (url, response.status, answer[:300])
         return answer
 
