@@ -5,6 +5,7 @@ import io
 import os
 import resource
 import sys
+from contextlib import suppress
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -33,6 +34,10 @@ def main() -> None:
         sys.stdout.flush()
     except BrokenPipeError:  # As with `| head`. Python would flush again, and complain.
         os._exit(141)
+    except SystemExit:
+        with suppress(OSError):  # The command has said that its output did not fit on the disk.
+            sys.stdout.close()
+        raise
 
 
 def _allow_more_open_files() -> None:

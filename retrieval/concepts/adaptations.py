@@ -24,6 +24,7 @@ def adapted(name: str, start: Calibration, examples: Examples) -> Calibration:
         return sha256(b"".join([*given, fit])).hexdigest().encode() + b"\n" + fit
 
     def restored(fit: bytes) -> Calibration:
+        """Only what is fitted: the bytes do not say whether the rates are assumed."""
         stored = Calibration.from_bytes(fit)
         return replace(start, coverage=stored.coverage, presence=stored.presence)
 

@@ -84,6 +84,7 @@ class TesseraCommand(BaseCommand):
     def answer(self, answer: Any, as_json: bool) -> None:
         for part in chain(self.json_parts(answer), "\n") if as_json else _text(self.lines(answer)):
             self.stdout.write(part, ending="")
+        self.stdout.flush()
 
 
 def json_array(arrays: Iterable[str]) -> Iterator[str]:

@@ -23,7 +23,7 @@ from retrieval.library.room import demand_room
 TICK = 0.5
 FALSE_STARTS = 3  # For each worker, before a command that waits for them gives up.
 
-# A worker is one core's worth: libraries that start threads of their own only fight each other.
+# There is a worker for each core, so libraries that start threads of their own fight each other.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 log = logging.getLogger(__name__)

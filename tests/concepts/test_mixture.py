@@ -9,8 +9,8 @@ from retrieval.concepts.prediction.truth import Truth
 MEAN, SPREAD = np.array([[0, 0, 0.7, -3, 0.7, 0, 0], [2, 2, 0.4, 1.5, 0.4, 1.5, 2]])[..., None]
 
 
-def heads(count):
-    return MEAN + SPREAD * np.random.default_rng(0).standard_normal((7, count))
+def heads(count, wildness=1):
+    return MEAN + wildness * SPREAD * np.random.default_rng(0).standard_normal((7, count))
 
 
 @pytest.mark.parametrize("place", Place)
@@ -23,9 +23,10 @@ def test_the_chances_of_all_counts_add_up_to_one(place):
 
 
 @pytest.mark.parametrize("place", Place)
-def test_slopes_are_the_derivatives_of_the_chance(place):
+@pytest.mark.parametrize("wildness", [1, 8])
+def test_slopes_are_the_derivatives_of_the_chance(place, wildness):
     ends = np.sort(np.random.default_rng(1).integers(-9, place.size + 9, (2, 500)), axis=0)
-    ranges, at = CountRanges.of(Truth(*ends.clip(0, place.size)), place), heads(500)
+    ranges, at = CountRanges.of(Truth(*ends.clip(0, place.size)), place), heads(500, wildness)
     differences = [
         (Mixture(at + nudge, ranges).chance - Mixture(at - nudge, ranges).chance) / 2e-7
         for nudge in 1e-7 * np.eye(7)[..., None]

@@ -1,6 +1,8 @@
 import io
 import json
 import os
+import subprocess
+from pathlib import Path
 
 import pytest
 from django.core.management import call_command
@@ -44,6 +46,17 @@ def test_a_name_cannot_steer_the_terminal(product, tmp_path):
     (folder := tmp_path / "photos").mkdir()
     (folder / "\x1b[2Ja.jpg").touch()
     assert f"{folder}/\ufffd[2Ja.jpg: The file is empty." in product.run("index", folder).stdout
+
+
+@pytest.mark.skipif(
+    not Path("/dev/full").exists(), reason="only Linux has a disk that is always full"
+)
+def test_output_that_does_not_fit_on_the_disk_is_reported_in_one_line(product):
+    product.variables["PYTHONUNBUFFERED"] = ""
+    with Path("/dev/full").open("w") as full:
+        process = product.spawn("photos", "--json", stdout=full, stderr=subprocess.PIPE)
+    (line,) = process.communicate()[1].splitlines()
+    assert (process.returncode, "full" in line) == (1, True)
 
 
 def test_commands_answer_and_refuse_in_a_locale_that_is_not_utf8(product):

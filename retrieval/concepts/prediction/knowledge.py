@@ -86,7 +86,7 @@ class Knowledge:
         fair = labels.representative[unseen]
         if fair.any():
             unseen, examples = unseen[fair], examples[fair]
-        fitted = np.linspace(0, len(examples) - 1, min(len(examples), MAX_FITTED), dtype=np.intp)
+        fitted = np.random.default_rng(0).permutation(len(examples))[:MAX_FITTED]
         calibration = adapt(shipped, examples[fitted])
         showing = (examples.labels == POSITIVE).any(axis=1).sum()
         if showing >= (_MIN_FOR_RATES if shipped.photos else 1):

@@ -20,6 +20,7 @@ from retrieval.concepts.prediction.truth import Truth
 # The odds of being absent and of being far off, the centre and the log scale of either
 # distribution, and the pull of whole rows.
 ABSENT, FAR, NEAR_CENTRE, NEAR_SCALE, FAR_CENTRE, FAR_SCALE, SNAP = range(7)
+_FARTHEST = np.array([[300], [300], [600]])  # For the three edges, so that nothing overflows.
 
 
 def angle(share: Floats) -> Floats:
@@ -89,7 +90,7 @@ class _Logistic:
     def __init__(self, centre: Floats, log_scale: Floats, edges: Floats) -> None:
         bounded = np.clip(log_scale, -6, 2)
         self._steepness, self._scales = np.exp(-bounded), bounded == log_scale
-        self._distances = np.minimum((edges - centre) * self._steepness, [[300], [300], [600]])
+        self._distances = np.minimum((edges - centre) * self._steepness, _FARTHEST)
         self._beyond = first, low, up = 1 / (1 + np.exp(self._distances))
         self.mass = np.maximum(low - up, 0) / first
 
@@ -97,6 +98,7 @@ class _Logistic:
         """Of `mass`: along the centre, the log scale and the pull of whole rows."""
         first, low, up = self._beyond
         by_distance = np.array([self.mass, -low / first, up / first]) * (1 - self._beyond)
+        by_distance *= self._distances < _FARTHEST
         return np.array(
             [
                 -self._steepness * by_distance.sum(axis=0),
