@@ -42,6 +42,11 @@ class Condition:
         return Interval(low, up)
 
     @property
+    def all_or_nothing(self) -> bool:
+        """Whether it asks only if there is any of the concept, as "water" and "no water" do."""
+        return self.user_query in (NONE, Interval(1, self.size))
+
+    @property
     def text(self) -> str:
         """Query text that is read back as this very condition."""
         if self.presence:

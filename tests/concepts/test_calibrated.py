@@ -108,6 +108,16 @@ def test_representative_labels_narrow_the_range_and_hand_picked_ones_widen_it(sh
     assert [each.basis.provisional for each in (none, fair, picked)] == [False, False, True]
 
 
+def test_asking_only_whether_there_is_any_widens_the_range(shipped):
+    examples = detections(3000, 1).examples()
+    anything, nearly = (
+        search(shipped, examples, [Condition("sky", coverage)])
+        for coverage in (ANY, Interval(1, 99))
+    )
+    assert len(anything.results) == pytest.approx(len(nearly.results), rel=0.01)
+    assert width(anything) > 1.3 * width(nearly)
+
+
 def test_hand_picked_labels_stop_counting_once_representative_ones_exist(shipped):
     outcome = search(shipped, detections(500, 1).examples(), labelled=200, fair=np.arange(200) < 50)
     assert (outcome.basis.labels, outcome.measured.chosen.photos) == (50, 50)

@@ -29,6 +29,8 @@ _WORTH_A_LOOK, _EVEN_ODDS = Threshold(0.1), Threshold(0.5)
 
 # Hand-picked labels say little of a library, and a detector that only they have tested, less.
 _UNTESTED_SURPRISE = 1.4
+# Collections differ most on whether a sliver counts. Chosen on training sources left out in turn.
+_ALL_OR_NOTHING_SURPRISE = 1.5
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,10 @@ class CalibratedModel:
         if taught and (provisional or fairly_tested):
             self.surprise = Surprise.freshly_taught()
         else:
-            self.surprise = Surprise.expected(_UNTESTED_SURPRISE if provisional or taught else 1)
+            scale = _UNTESTED_SURPRISE if provisional or taught else 1
+            if all(each.condition.all_or_nothing for each in subjects):
+                scale *= _ALL_OR_NOTHING_SURPRISE
+            self.surprise = Surprise.expected(scale)
         if sample is not None and fairly_tested:
             tested = self._blind.tally
             relevant = np.bincount(tested.keys, sample.relevant).astype(float)
