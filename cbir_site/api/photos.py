@@ -20,6 +20,7 @@ from cbir_site.api.parameters import (
 )
 from cbir_site.api.shapes import FilePath, Id, Page, answers
 from cbir_site.inventory import describe_files, detections
+from retrieval.concepts.detectors import active_columns
 from retrieval.library import indexing, picture_views, pictures
 from retrieval.library.models import File, Photo
 from retrieval.library.uploads import store_upload
@@ -74,7 +75,7 @@ def photos(request: HttpRequest) -> dict[str, Any]:
         files = files.filter(status__in=indexing.UNUSABLE if status == "failed" else [status])
     if wanted["path"]:
         files = files.filter(path=wanted["path"])
-    return Window.of(request).page(files, describe_files)
+    return Window.of(request).page(files.values_list("pk", flat=True), describe_files)
 
 
 @router.post("/photos", response=answers(Entry, 202))
@@ -82,7 +83,7 @@ def upload(request: HttpRequest, file: Uploaded[UploadedFile]) -> Status[dict[st
     """Add a photo. It is `pending` until a worker has indexed it."""
     demand_one_file(request)
     with blaming("file"):
-        return Status(202, describe_files([store_upload(file)])[0])
+        return Status(202, describe_files([store_upload(file).pk])[0])
 
 
 @router.get("/photos/{id}", auth=VIEWERS, response=answers(Details))
@@ -90,10 +91,11 @@ def photo(request: HttpRequest, id: Id) -> dict[str, Any]:
     """A photo's paths, metadata and detected coverage."""
     found = get_object_or_404(Photo, pk=id)
     files = found.files.exclude(status=File.Status.MISSING).order_by("pk")
+    patches = detections([id], active_columns())[id]
     return vars(found) | {
         "paths": list(files.values_list("path", flat=True)),
         "taken": found.taken and found.taken.replace(tzinfo=None),  # The camera's clock has none.
-        "coverage": {name: digits.count("1") for name, digits in detections([id])[id].items()},
+        "coverage": {name: digits.count("1") for name, digits in patches.items()},
     }
 
 

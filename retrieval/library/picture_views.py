@@ -51,4 +51,4 @@ def original(request: HttpRequest, pk: int) -> HttpResponseBase:
 @require_POST
 def originals(request: HttpRequest) -> HttpResponseBase:
     photos = Photo.objects.filter(pk__in=ids(request.POST.getlist("photo")))
-    return download("photos.zip", "application/zip", zipped(photos))
+    return download("photos.zip", "application/zip", zipped(photos.prefetch_related("files")))

@@ -67,9 +67,10 @@ def _small_jpeg(image: "Image") -> bytes:
 
 
 def original(photo: Photo) -> File | None:
-    """A file of this photo that can be read right now."""
-    files = photo.files.filter(status=File.Status.READY).order_by("pk")
-    return next((file for file in files if _is_readable(file.path)), None)
+    """A file of this photo that can be read right now. No query, if its files are prefetched."""
+    ready = (file for file in photo.files.all() if file.status == File.Status.READY)
+    by_age = sorted(ready, key=lambda file: file.pk)
+    return next((file for file in by_age if _is_readable(file.path)), None)
 
 
 def _is_readable(path: str) -> bool:

@@ -114,3 +114,11 @@ def test_photos_dropped_into_an_empty_library_become_searchable(product, page, t
         )
         expect(page.locator("output")).to_contain_text("1 of 2 uploaded. notes.txt is not")
         expect(page.get_by_role("heading", name="1 file indexed")).to_be_visible(timeout=60_000)
+
+
+def test_a_zip_of_more_originals_takes_no_more_queries(owner, library, django_assert_num_queries):
+    photos = library.add({f"{n}.png": Image.new("RGB", (40, 30), n) for n in range(1, 6)})
+    response = owner.post("/library/originals/", {"photo": [p.pk for p in photos.values()]})
+    with django_assert_num_queries(2):
+        archive = zipfile.ZipFile(io.BytesIO(b"".join(response)))
+    assert sorted(archive.namelist()) == sorted(photos)

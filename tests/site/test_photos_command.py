@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
 from retrieval.library.models import File, Folder
@@ -38,8 +40,10 @@ def test_any_number_of_files_is_listed_once_in_order(library, count):
     File.objects.bulk_create(
         File(folder=folder, path=os.fsdecode(path), size=1, modified_ns=1) for path in paths[::-1]
     )
-    call_command("photos", "--json", stdout=(output := io.StringIO()))
+    with CaptureQueriesContext(connection) as queries:
+        call_command("photos", "--json", stdout=(output := io.StringIO()))
     assert [os.fsencode(each["path"]) for each in json.loads(output.getvalue())] == paths
+    assert sum(File._meta.db_table in each["sql"] for each in queries) == 2
 
 
 def test_a_name_cannot_steer_the_terminal(product, tmp_path):
