@@ -23,6 +23,7 @@ from tests.product import Product
 
 REAL = 1_000
 _BATCH = 50_000
+_SEGMENT_FORMAT = ("segments.py", "packed_files.py", "postings.py")
 
 
 def library(size: int) -> Product:
@@ -58,6 +59,7 @@ def largest_folder(size: int) -> tuple[int, Path]:
 
 def _shape() -> str:
     shaping = [*ROOT.glob("[cer]*/**/migrations/0*.py"), *ROOT.glob("retrieval/**/*.np[yz]")]
+    shaping += [ROOT / "retrieval" / "library" / name for name in _SEGMENT_FORMAT]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(shaping))).hexdigest()[:8]
 
 

@@ -34,5 +34,6 @@ def adapted(name: str, start: Calibration, examples: Examples) -> Calibration:
             return restored(fit)
     fit = start.adapted(examples).to_bytes()
     with suppress(OSError):  # Searches go on when the disk is full.
+        path.unlink(missing_ok=True)  # On ext4, replacing a file would wait for the disk.
         write_atomically(path, sealed(fit))
     return restored(fit)  # Rounded as it will be next time.
