@@ -1,5 +1,6 @@
 """CSV that is safe to open in a spreadsheet."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
@@ -42,6 +43,6 @@ def in_chunks(lines: Iterable[Line]) -> Iterator[list[Line]]:
 
 
 def csv_response(name: str, header: Row, rows: Iterable[Row]) -> StreamingHttpResponse:
-    parts = chain(["\N{BYTE ORDER MARK}"], csv_parts(header, rows))  # Excel needs it to read UTF-8.
-    encoded = (part.encode(errors="backslashreplace") for part in parts)
+    parts = csv_parts(header, rows)
+    encoded = codecs.iterencode(parts, "utf-8-sig", "backslashreplace")  # Excel needs the mark.
     return download(name, "text/csv; charset=utf-8", encoded)
