@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
 
+from retrieval.batches import batched
 from retrieval.concepts.detection_index import DetectorColumns
 from retrieval.concepts.detectors import active_columns
 from retrieval.concepts.grid import PATCHES
@@ -33,8 +34,7 @@ def describe_in_batches(files: QuerySet[File]) -> Iterator[Entries]:
         labelled[photo].append(concept)
     columns = active_columns()
     fields = ("photo", "path", "status", "reason", "photo__width", "photo__height")
-    rows = files.values_list(*fields).iterator(_BATCH)
-    while batch := list(islice(rows, _BATCH)):
+    for batch in batched(files.values_list(*fields).iterator(_BATCH), _BATCH):
         patches = detections({photo for photo, *_ in batch if photo}, columns)
         yield [
             {

@@ -4,15 +4,16 @@ import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import TypeVar
+from itertools import chain
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-Row = Sequence[object]
-Line = TypeVar("Line")
+from retrieval.batches import batched
 
+Row = Sequence[object]
+
+LINES_PER_CHUNK = 500  # Sending a line costs the server more than making it.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -23,7 +24,7 @@ def _inert(cell: object) -> object:
 
 
 def csv_parts(header: Row, rows: Iterable[Row]) -> Iterator[str]:
-    for some in in_chunks(chain([header], rows)):
+    for some in batched(chain([header], rows), LINES_PER_CHUNK):
         csv.writer(text := io.StringIO()).writerows([map(_inert, row) for row in some])
         yield text.getvalue()
 
@@ -33,13 +34,6 @@ def download(name: str, content_type: str, chunks: Iterable[bytes]) -> Streaming
     return StreamingHttpResponse(
         chunks, content_type=content_type, headers={"Content-Disposition": disposition}
     )
-
-
-def in_chunks(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """Sending a line costs the server more than making it."""
-    remaining = iter(lines)
-    while some := list(islice(remaining, 500)):
-        yield some
 
 
 def csv_response(name: str, header: Row, rows: Iterable[Row]) -> StreamingHttpResponse:

@@ -7,13 +7,13 @@ import base64
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
 from typing import Any
 
 from django.apps.registry import Apps, apps
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from retrieval.batches import batched
 from retrieval.library.paths import PathField
 
 Tables = Callable[[type[models.Model]], Iterable[bytes]]  # Gives a model's lines.
@@ -47,7 +47,7 @@ def load(model: type[models.Model], lines: Iterable[bytes], database: BaseDataba
     places = ", ".join(["%s"] * len(fields))
     insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({places})"
     with database.cursor() as cursor:
-        while batch := list(islice(rows, _BATCH)):
+        for batch in batched(rows, _BATCH):
             values = [
                 [_decode(*pair, database) for pair in zip(fields, row, strict=True)]
                 for row in batch

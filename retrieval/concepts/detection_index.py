@@ -10,6 +10,7 @@ import numpy as np
 from django.conf import settings
 from numpy.typing import ArrayLike, NDArray
 
+from retrieval.batches import batched
 from retrieval.concepts import built_in, evidence
 from retrieval.concepts.grid import PATCHES, Place
 from retrieval.concepts.models import Detector
@@ -113,9 +114,9 @@ def _compute(network: Network, blobs: Sequence[bytes]) -> dict[str, NDArray[Any]
 
 def _compute_on_all_cores(detector: Detector, blobs: Sequence[bytes]) -> dict[str, NDArray[Any]]:
     """Teaching is one job, so it would leave the other workers' cores idle."""
-    shares = (blobs[start : start + _SHARE] for start in range(0, len(blobs), _SHARE))
+    shares = map(Features.stack, batched(blobs, _SHARE))
     with ThreadPoolExecutor(settings.WORKERS) as pool:
-        parts = list(pool.map(network_of(detector).detect, map(Features.stack, shares)))
+        parts = list(pool.map(network_of(detector).detect, shares))
     patches = np.concatenate([part.patches for part in parts])
     return summaries(Detections(patches, np.concatenate([part.presence for part in parts])))
 

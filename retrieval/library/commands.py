@@ -4,7 +4,7 @@ import json
 import re
 import signal
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NoReturn, TypeVar
 
 from django import db
@@ -12,6 +12,7 @@ from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.forms import BaseForm
 
+from retrieval.batches import batched
 from retrieval.library import home
 from retrieval.library.catching_up import rebuild_if_lost
 from retrieval.library.checks import check_home
@@ -96,8 +97,7 @@ def json_array(arrays: Iterable[str]) -> Iterator[str]:
 
 
 def _text(lines: Iterable[str]) -> Iterator[str]:
-    remaining = iter(lines)
-    while batch := list(islice(remaining, _LINES_AT_ONCE)):
+    for batch in batched(lines, _LINES_AT_ONCE):
         text = "\n".join(batch) + "\n"
         harmless = all(map(str.isprintable, batch))  # Twice as quick as the pattern.
         yield text if harmless else _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)

@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
 
 from django.db import transaction
 
+from retrieval.batches import batched
 from retrieval.library import catalogue, pictures
 from retrieval.library.keywords import searchable
 from retrieval.library.models import Feature, Photo
@@ -60,8 +60,8 @@ def record_files(paths: Sequence[Path]) -> Iterator[Path]:
 
 def import_records(files: Iterable[Path], thumbnail_for: Callable[[Path], Path] = Path) -> Tally:
     """A record that is there already is updated. A thumbnail has the name of its record's file."""
-    tally, remaining = Tally(), iter(files)
-    while batch := list(islice(remaining, _BATCH)):
+    tally = Tally()
+    for batch in batched(files, _BATCH):
         found: dict[str, tuple[Photo, bytes]] = {}
         for path in batch:
             try:

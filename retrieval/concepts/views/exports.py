@@ -9,12 +9,13 @@ from django.http.response import HttpResponseBase
 from django.views.decorators.http import require_GET
 
 from retrieval.access import Role, allow
+from retrieval.batches import batched
 from retrieval.concepts.listing import Listing
 from retrieval.concepts.page import ticks
 from retrieval.concepts.query_form import QueryForm
 from retrieval.concepts.search import run_query
 from retrieval.library.locations import locations
-from retrieval.spreadsheets import csv_response, download, in_chunks
+from retrieval.spreadsheets import LINES_PER_CHUNK, csv_response, download
 
 
 @allow(Role.VIEWER)
@@ -56,5 +57,5 @@ def ticked(request: HttpRequest, kind: str) -> HttpResponseBase:
 def _path_list(name: str, paths: Iterable[str]) -> HttpResponseBase:
     """A name that holds a line break is written as a JSON string, so that it stays one line."""
     lines = (json.dumps(path) if "\n" in path or "\r" in path else path for path in paths)
-    chunks = (os.fsencode("\n".join(some) + "\n") for some in in_chunks(lines))
+    chunks = (os.fsencode("\n".join(some) + "\n") for some in batched(lines, LINES_PER_CHUNK))
     return download(name, "text/plain", chunks)
