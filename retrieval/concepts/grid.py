@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,17 +24,23 @@ class Place(StrEnum):
     RIGHT = "right"
     CENTRE = "centre"
 
-    @property
+    @cached_property
     def mask(self) -> NDArray[np.bool_]:
         """Which of the 100 patches lie in this place."""
         mask = np.zeros((SIDE, SIDE), bool)
         mask[_EXTENTS[self]] = True
+        mask.flags.writeable = False
         return mask.ravel()
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The paper's N: how many patches this place has."""
         return int(self.mask.sum())
+
+    @cached_property
+    def width(self) -> int:
+        """How many patches one of its rows has."""
+        return int(self.mask.reshape(SIDE, SIDE).sum(axis=1).max())
 
 
 _EXTENTS = {

@@ -122,6 +122,7 @@ def _learn(
         for place in Place:
             codes[place][taught_on] = evidence.summarise(fair.patches[:, 0], place)
         unseen = np.flatnonzero(~np.isin(rows, seen.shipped_with))
-    examples = Examples(labels.patches, labels.present, decisions, codes, presence)
+    asked = presence if detector.has_presence else None
+    examples = Examples(labels.patches, labels.present, decisions, codes, asked)
     adapt = partial(adaptations.adapted, name)
     return Knowledge.of(detector.calibration, labels, unseen, examples[unseen], adapt)

@@ -46,10 +46,17 @@ def test_other_labels_detections_or_a_new_release_are_fitted_afresh(examples, fi
         assert_fitted(START, examples)
 
 
-@pytest.mark.parametrize("damage", [lambda old: old[:-9], lambda old: old.replace(b"0.0", b"0.1")])
+@pytest.mark.parametrize("damage", [lambda old: old[:-9], lambda old: old[:-9] + bytes(9)])
 def test_a_damaged_file_changes_no_prediction(examples, file, damage):
     file.write_bytes(damage(file.read_bytes()))
     assert_fitted(START, examples)
+
+
+def test_a_longer_file_is_overwritten_whole(examples, file):
+    whole = file.read_bytes()
+    file.write_bytes(b"x" * 2 * len(whole))
+    assert_fitted(START, examples)
+    assert file.read_bytes() == whole
 
 
 def test_a_fit_that_cannot_be_kept_is_still_used(examples, file):

@@ -2,7 +2,6 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.urls import reverse
 
-from retrieval.concepts.built_in import FIGURES
 from retrieval.concepts.masks import AND, DOUBT, OTHER, plain
 from retrieval.concepts.models.detectors import Detector
 from retrieval.concepts.query_text import can_name_a_concept
@@ -35,8 +34,7 @@ class Concept(models.Model):
 
     @property
     def has_presence(self) -> bool:
-        """Whether "no X" and a bare "X" are about presence, and not about whole patches."""
-        return self.detector is not None and self.detector.built_in in FIGURES
+        return self.detector is not None and self.detector.has_presence
 
     @property
     def shipped_detector(self) -> Detector | None:

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.db import models
 
 from retrieval.concepts import built_in as shipped
@@ -44,6 +46,11 @@ class Detector(models.Model):
         return self.taught and self.feature_version != features.VERSION
 
     @property
+    def has_presence(self) -> bool:
+        """Whether "no X" and a bare "X" are about presence, and not about whole patches."""
+        return self.built_in in shipped.FIGURES
+
+    @cached_property
     def calibration(self) -> Calibration:
         """Where prediction starts, before it adapts to the library's own labels."""
         if self.built_in:

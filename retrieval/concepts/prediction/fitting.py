@@ -9,7 +9,8 @@ from retrieval.concepts.prediction.candidates import Floats
 # From heads (heads, n): the log likelihood of each of the n, and its slope along each head.
 LogLikelihood = Callable[[Floats], tuple[Floats, Floats]]
 
-_MAX_STEPS = 60
+_MAX_STEPS = 200
+_MAX_HALVINGS = 8
 _NEGLIGIBLE_GAIN = 0.02
 
 
@@ -32,8 +33,8 @@ def most_probable_weights(
     """Weights (heads, features) for a model whose heads are `weights @ features`.
 
     `features` is (features, n), and each of the n counts as much as its `importance`. The prior has
-    mean `prior` and standard deviation `spread`. The steps are those of Berndt, Hall, Hall and
-    Hausman, which need first derivatives only.
+    mean `prior` and standard deviation `spread`. The steps are BFGS's, but start from the curvature
+    that the slopes suggest (Berndt, Hall, Hall and Hausman), so that about six are enough.
     """
 
     def objective(weights: Floats) -> tuple[float, Floats]:
@@ -41,21 +42,38 @@ def most_probable_weights(
         penalty = np.sum(((weights - prior) / spread) ** 2) / 2
         return float(importance @ values - penalty), slopes
 
-    precision, root = np.broadcast_to(spread**-2.0, prior.shape).ravel(), np.sqrt(importance)
+    def gradient_at(weights: Floats, slopes: Floats) -> Floats:
+        return ((slopes * importance) @ features.T - (weights - prior) / spread**2).ravel()
+
     weights, (value, slopes) = prior, objective(prior)
+    gradient = gradient_at(weights, slopes)
+    scores = ((slopes * np.sqrt(importance))[:, None] * features).reshape(prior.size, -1)
+    curvature = scores @ scores.T + np.diag(spread.ravel() ** -2.0)
+    inverse = np.linalg.inv(curvature).astype(np.float64)
     for _ in range(_MAX_STEPS):
-        scores = ((slopes * root)[:, None] * features).reshape(prior.size, -1)
-        gradient = scores @ root - precision * (weights - prior).ravel()
-        information = scores @ scores.T + np.diag(precision)
-        step = np.linalg.solve(information, gradient).reshape(prior.shape)
-        for length in 0.5 ** np.arange(8):
-            reached, slopes = objective(weights + length * step)
-            if (gain := reached - value) > 0:
-                weights, value = weights + length * step, reached
+        step = (inverse @ gradient).reshape(prior.shape)
+        if gradient @ step.ravel() / 2 < _NEGLIGIBLE_GAIN:
+            return weights + step
+        for _ in range(_MAX_HALVINGS):
+            reached, slopes = objective(weights + step)
+            if reached > value:
                 break
-        if gain < _NEGLIGIBLE_GAIN:
+            step /= 2
+        else:
             break
+        weights, value, before = weights + step, reached, gradient
+        gradient = gradient_at(weights, slopes)
+        inverse = _learned(inverse, step.ravel(), before - gradient)
     return weights
+
+
+def _learned(inverse: Floats, step: Floats, fall: Floats) -> Floats:
+    """BFGS's update of the inverse curvature, after a step along which the gradient fell."""
+    if (bend := step @ fall) <= 0:
+        return inverse
+    expected = inverse @ fall
+    change = np.outer(step, (1 + fall @ expected / bend) / 2 * step - expected) / bend
+    return inverse + change + change.T
 
 
 def logistic_weights(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from retrieval.concepts.grid import SIDE, Place
+from retrieval.concepts.grid import Place
 from retrieval.concepts.prediction.candidates import Floats
 from retrieval.concepts.prediction.fitting import sigmoid
 from retrieval.concepts.prediction.truth import Truth
@@ -42,13 +42,12 @@ class CountRanges(NamedTuple):
 
     @classmethod
     def of(cls, truth: Truth, place: Place) -> "CountRanges":
-        row = place.mask.reshape(SIDE, SIDE).sum(axis=1).max()
-        low, up, rows = np.broadcast_arrays(truth.low, truth.up, row)
-        counts = np.array([0 * low, np.maximum(low - 1, 0), up])
+        low, row = truth.low, place.width
+        counts = np.array([0 * low, np.maximum(low - 1, 0), truth.up])
         inside = counts < place.size
-        rest = counts % row
-        fixed = (counts + rest / (row - 1)) * inside / place.size
-        return cls(fixed, (0.5 - rest / (row - 1)) * row / place.size, inside, rows, low == 0)
+        rest = counts % row / (row - 1)
+        fixed, moving = (counts + rest) * inside / place.size, (0.5 - rest) * (row / place.size)
+        return cls(fixed, moving, inside, np.full(len(low), row), low == 0)
 
     @classmethod
     def joined(cls, parts: "list[CountRanges]") -> "CountRanges":

@@ -60,15 +60,15 @@ class Subject:
         return evidence.detected_count(codes)
 
     def chance(self, codes: Keys, photos: Keys, truth: Truth) -> Floats:
-        """That groups of photos meet the condition, given their codes and any labels."""
+        """That groups of photos meet the condition, given their codes and unsettled labels."""
         calibration, place = self.calibration, self.condition.place
         posterior = calibration.presence if self.condition.presence else calibration.coverage
         # A settled photo's code is of no interest, and has been dropped.
         offsets = posterior.offsets(codes, np.where(truth.settled, 0.0, photos), place)
         chance = posterior.chance(codes, offsets, place, truth.narrowed(self.condition.user_query))
-        cut = (truth.low > 0) | (truth.up < self.condition.size)
-        possible = posterior.chance(codes[cut], offsets[..., cut], place, truth[cut])
-        chance[cut] = share(chance[cut], possible)
+        if (cut := ~truth.settled & ((truth.low > 0) | (truth.up < self.condition.size))).any():
+            possible = posterior.chance(codes[cut], offsets[..., cut], place, truth[cut])
+            chance[cut] = share(chance[cut], possible)
         return np.clip(chance, _LEAST, 1 - _LEAST)
 
 
