@@ -12,10 +12,14 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 
 _OPEN_FILES = 8192
+# These share the cores out themselves, so libraries that start threads would only fight them.
+_SERVERS = (["serve"], ["run_worker"])
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "cbir_site.settings"
+    if sys.argv[1:2] in _SERVERS:
+        os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # Before NumPy loads.
     _allow_more_open_files()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A locale may lack the dash of "20–40".

@@ -15,6 +15,22 @@ CONTENT_SECURITY_POLICY = (
 )
 
 
+def roomy_stack(
+    get_response: Callable[[HttpRequest], HttpResponse],
+) -> Callable[[HttpRequest], HttpResponse]:
+    """CPython keeps frames in blocks of 16 KB, and maps and unmaps one for each call across an end.
+
+    Loops in templates do that hundreds of times a page. One large frame makes it take a block
+    twice as large, in which the rest of the request fits.
+    """
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        return get_response(request)
+
+    middleware.__code__ = middleware.__code__.replace(co_stacksize=2**15)
+    return middleware
+
+
 def response_headers(
     get_response: Callable[[HttpRequest], HttpResponse],
 ) -> Callable[[HttpRequest], HttpResponse]:

@@ -107,6 +107,7 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 MIDDLEWARE = [
+    "cbir_site.middleware.roomy_stack",
     "django.middleware.security.SecurityMiddleware",
     "cbir_site.middleware.response_headers",
     "cbir_site.middleware.reading_from_a_snapshot",

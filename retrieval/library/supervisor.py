@@ -23,9 +23,6 @@ from retrieval.library.room import demand_room
 TICK = 0.5
 FALSE_STARTS = 3  # For each worker, before a command that waits for them gives up.
 
-# There is a worker for each core, so libraries that start threads of their own fight each other.
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-
 log = logging.getLogger(__name__)
 
 
@@ -39,7 +36,7 @@ class Child:
             [sys.executable, "-P", "-m", settings.SITE_PACKAGE, *command],
             stdin=subprocess.PIPE,
             stdout=sys.__stderr__,  # Standard output is for the parent's answer alone.
-            env={**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(search_path)},
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(search_path)},
             # Ctrl-C reaches the parent only, which stops its children. Not a new session, to which
             # Linux would give its own share of the processor, however nice its process is.
             process_group=0,
