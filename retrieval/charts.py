@@ -184,18 +184,17 @@ class Chart:
 
 def _cloud(dots: Dots, x: _Scale, y: _Scale) -> str:
     """Its links are left out of the Tab order, which would take hundreds of presses to get past."""
-    columns = (
-        x.pixels(dots.x),
-        y.pixels(dots.y),
-        map(escape, dots.titles),
-        map(escape, dots.links),
-    )
+    columns = x.pixels(dots.x), y.pixels(dots.y), _escaped(dots.titles), _escaped(dots.links)
     marks = (
         f'<a href="{link}" tabindex="-1"><circle class="mark" cx="{cx}" cy="{cy}" r="2.5">'
         f"<title>{title}</title></circle></a>"
         for cx, cy, title, link in zip(*columns, strict=True)
     )
     return f'<g class="series cloud dot">{"".join(marks)}</g>'
+
+
+def _escaped(lines: Sequence[str]) -> list[str]:
+    return escape("\n".join(lines)).splitlines()
 
 
 def _key(name: str, kind: Kind, classes: str) -> str:

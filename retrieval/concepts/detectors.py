@@ -24,6 +24,9 @@ from retrieval.library.models import File
 from retrieval.library.pipeline import Table
 from retrieval.library.snapshots import once_per_snapshot
 
+_CONCEPTS = Concept.objects.values_list("pk", "name", "aliases", "detector", "detector__digest")
+_FILES = File.objects.values_list("photo", "digest")
+
 
 def install_built_in() -> None:
     """Give the library the shipped concepts, unless it has them under whatever name."""
@@ -43,8 +46,7 @@ def active() -> Mapping[str, Detector]:
 
     Every search asks, so the rows are shared between callers: read them only.
     """
-    rows = Concept.objects.values_list("pk", "name", "aliases", "detector", "detector__digest")
-    return _active(repr(list(rows)))
+    return _active(repr(list(_CONCEPTS.all())))
 
 
 @lru_cache(maxsize=1)
@@ -102,9 +104,10 @@ def seen(detector: Detector, photo_ids: Collection[int]) -> Seen:
     """Which of these photos the detector learned from."""
     wanted = set(photo_ids)
     shipped = shipped_with(wanted) if detector.built_in else set()
-    taught = detector.training_photos.order_by("photo").values_list("photo", "out_of_fold")
-    rows = {p: data for p, data in (taught if detector.taught else ()) if p in wanted}
-    ids = [photo for photo in rows if photo not in shipped]
+    rows = {}
+    if detector.taught:
+        rows = dict(detector.training_photos.values_list("photo", "out_of_fold"))
+    ids = sorted((rows.keys() & wanted) - shipped)
     values = np.frombuffer(b"".join(rows[photo] for photo in ids), "<f4")
     values = values.reshape(-1, 1, PATCHES + 1)
     return Seen(
@@ -116,6 +119,6 @@ def seen(detector: Detector, photo_ids: Collection[int]) -> Seen:
 
 def shipped_with(photo_ids: Collection[int]) -> set[int]:
     """Those of the photos whose file was among the built-in detectors' training photos."""
-    files = File.objects.filter(photo__in=among(photo_ids)).values_list("photo", "digest")
+    files = _FILES.filter(photo__in=among(photo_ids))
     has_seen = built_in.load().has_seen
     return {photo for photo, digest in files if has_seen(digest)}

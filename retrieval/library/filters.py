@@ -27,6 +27,9 @@ _COMPARISONS = {
     Orientation.PORTRAIT: operator.lt,
     Orientation.SQUARE: operator.eq,
 }
+_UNREAD = File.objects.filter(
+    status__in=[File.Status.PENDING, File.Status.FAILED, File.Status.UNSUPPORTED], photo=None
+)
 
 
 @dataclass(frozen=True)
@@ -57,9 +60,8 @@ def scope(filters: Filters | None = None) -> Scope:
 
 def unread_files(filters: Filters | None = None) -> int:
     """How many files hold no photo yet: pending, failed or unsupported."""
-    unread = [File.Status.PENDING, File.Status.FAILED, File.Status.UNSUPPORTED]
-    files = File.objects.filter(status__in=unread, photo=None)
-    return (files.filter(below(filters.folder)) if filters and filters.folder else files).count()
+    folder = filters and filters.folder
+    return (_UNREAD.filter(below(folder)) if folder else _UNREAD).count()
 
 
 @lru_cache(maxsize=16)

@@ -8,6 +8,12 @@ from retrieval.library.filters import Filters, Orientation
 from retrieval.library.models import File, Folder
 from retrieval.library.paths import below
 
+_FOLDERS = (
+    Folder.objects.filter(kind=Folder.Kind.ORIGINALS)
+    .order_by("path")
+    .values_list("path", flat=True)
+)
+
 
 class FilterForm(forms.Form):
     """The library's filters. Search forms extend it; `library/_filters.html` shows it."""
@@ -51,9 +57,9 @@ class FilterForm(forms.Form):
     def filter_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in FilterForm.base_fields]
 
-    def folders(self) -> Iterable[Folder]:
+    def folders(self) -> Iterable[str]:
         """Suggestions for `folder`, whose whole path nobody wants to type."""
-        return Folder.objects.filter(kind=Folder.Kind.ORIGINALS).order_by("path")[:200]
+        return _FOLDERS[:200]
 
     def is_filtered(self) -> bool:
         return any(field.value() for field in self.filter_fields())

@@ -38,6 +38,7 @@ MAX_ATTEMPTS = 3
 PATIENCE = 900
 CANNOT_WORK = os.EX_TEMPFAIL  # A worker's exit status when the fault is not its job's.
 LIGHT = (Job.Priority.PLANNING, Job.Priority.LAST)
+_INDEXING = Job.objects.filter(state__in=Job.ACTIVE, priority__gt=Job.Priority.INTERACTIVE)
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +96,7 @@ def task(
 
 
 def indexing_jobs() -> QuerySet[Job]:
-    return Job.objects.filter(state__in=Job.ACTIVE, priority__gt=Job.Priority.INTERACTIVE)
+    return _INDEXING.all()
 
 
 def _pause_marker() -> Path:

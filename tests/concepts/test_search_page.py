@@ -174,7 +174,7 @@ def test_the_bars_of_a_rare_concept_are_drawn_large_enough_to_read(owner, demo):
     rare = replace(outcome.chosen, expected=Performance(10_000, relevant=20, retrieved=25, hits=15))
     marks = dict.fromkeys(outcome.marks, rare)
     bar, _ = bars(replace(outcome, chosen=rare, marks=marks, measured=None))
-    assert (bar.start, bar.border, bar.length) == pytest.approx((50, 66.67, 41.67), abs=0.02)
+    assert (bar.matches, bar.results) == ("M100 0V10h-33.33V0z", "M50.00 3v4h41.67V3z")
 
 
 def test_a_slip_in_the_entry_form_leaves_the_text_alone(owner):

@@ -4,6 +4,7 @@ from functools import lru_cache
 from uuid import UUID
 
 import numpy as np
+from django.db.models import Q
 
 from retrieval.concepts.grid import PATCHES
 from retrieval.concepts.models import Label, LabelRevision
@@ -11,10 +12,17 @@ from retrieval.concepts.prediction.knowledge import GroundTruth
 from retrieval.library.models import Photo
 from retrieval.library.snapshots import once_per_snapshot
 
+_REVISIONS = LabelRevision.objects.values_list("concept", "token")
+_ROWS = Label.objects.order_by("photo_id").values_list(
+    "photo_id", "patches", "presence", "choice", "method"
+)
+_OF_DEMO = Q(photo__in=Photo.objects.filter(origin=Photo.Origin.GENERATED))
+_ROWS_IF_GENERATED = {None: _ROWS, True: _ROWS.filter(_OF_DEMO), False: _ROWS.exclude(_OF_DEMO)}
+
 
 def revisions() -> dict[int, UUID]:
     """By concept id, a token that changes with its labels. A concept never labelled has none."""
-    return dict(LabelRevision.objects.values_list("concept", "token"))
+    return dict(_REVISIONS.all())
 
 
 @once_per_snapshot
@@ -30,13 +38,7 @@ def _count(concept_id: int, revision: UUID) -> int:
 
 def ground_truth(concept_id: int, generated: bool | None = None) -> GroundTruth:
     """A concept's labels by ascending photo id: of demo photos, of real ones, or of both."""
-    labels = Label.objects.filter(concept=concept_id).order_by("photo_id")
-    if generated is not None:
-        select = labels.filter if generated else labels.exclude
-        labels = select(photo__in=Photo.objects.filter(origin=Photo.Origin.GENERATED))
-    if not (
-        rows := list(labels.values_list("photo_id", "patches", "presence", "choice", "method"))
-    ):
+    if not (rows := list(_ROWS_IF_GENERATED[generated].filter(concept=concept_id))):
         return GroundTruth.none()
     photos, patches, presence, choices, methods = zip(*rows, strict=True)
     return GroundTruth(

@@ -65,16 +65,26 @@ class Bar:
         return round(100 * photos / (self.performance.photos or 1) / self.shown, 2)
 
     @property
-    def border(self) -> float:
-        return 100 - self._width(self.performance.relevant)
-
-    @property
     def start(self) -> float:
-        return self.border - self._width(self.performance.retrieved - self.performance.hits)
+        of = self.performance
+        return 100 - self._width(of.relevant + of.retrieved - of.hits)
 
     @property
-    def length(self) -> float:
-        return self._width(self.performance.retrieved)
+    def matches(self) -> str:
+        """As an SVG path, 100 wide and 10 high."""
+        return f"M100 0V10h-{self._width(self.performance.relevant)}V0z"
+
+    @property
+    def results(self) -> str:
+        return f"M{self.start:.2f} 3v4h{self._width(self.performance.retrieved)}V3z"
+
+    @property
+    def title(self) -> str:
+        of = self.performance
+        return (
+            f"Photos: {of.photos:,.0f}. Matches: {of.relevant:,.0f}. "
+            f"Results: {of.retrieved:,.0f}, of which right: {of.hits:,.0f}."
+        )
 
 
 def bars(outcome: Outcome) -> list[Bar]:

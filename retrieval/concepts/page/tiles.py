@@ -24,6 +24,7 @@ from retrieval.concepts.query import Model, Query
 from retrieval.concepts.ranking import Match
 from retrieval.concepts.search import simulated_grids
 from retrieval.library.address import url_of
+from retrieval.library.id_lists import among
 from retrieval.library.models import Photo
 
 Grids = Mapping[str, NDArray[np.bool_]]
@@ -31,6 +32,11 @@ Grids = Mapping[str, NDArray[np.bool_]]
 # Width over height, in per cent. The security policy allows no style on an element, so a frame
 # takes the nearest of these, for each of which gallery.css has a class.
 _SHAPES = (56, 67, 75, 85, 100, 118, 133, 150, 178, 210, 260)
+
+_PHOTOS = Photo.objects.only("digest", "name", "title", "width", "height")
+_LABELS = Label.objects.exclude(method=Label.Method.GENERATED).values_list(
+    "photo", "concept__name", "patches"
+)
 
 
 def outline(patches: NDArray[np.bool_]) -> str:
@@ -171,17 +177,14 @@ def concept_tiles(photo: Photo) -> list[Tile]:
 
 
 def _photos(ids: Sequence[int]) -> dict[int, Photo]:
-    return Photo.objects.only("digest", "name", "title", "width", "height").in_bulk(ids)
+    return {photo.pk: photo for photo in _PHOTOS.filter(pk__in=among(ids))}
 
 
 def _labelled_or_detected(ids: Sequence[int], concepts: Sequence[str] | None = None) -> Grids:
     """A label outranks the detector, as it does in the results. The demo's do neither."""
     found = grids(ids, concepts)
-    labels = Label.objects.filter(photo__in=ids).values_list(
-        "photo", "concept__name", "method", "patches"
-    )
-    for photo, concept, method, stored in labels:
-        if concept in found and method != Label.Method.GENERATED:
+    for photo, concept, stored in _LABELS.filter(photo__in=among(ids)):
+        if concept in found:
             patches, grid = np.frombuffer(stored, np.int8), found[concept][ids.index(photo)]
             np.copyto(grid, patches == POSITIVE, where=patches != UNKNOWN)
     return found

@@ -18,7 +18,9 @@ from retrieval.concepts.prediction.candidates import (
     SystemQueries,
     Threshold,
     all_system_queries,
+    interval_position,
     interval_sums,
+    system_query_of,
 )
 from retrieval.concepts.prediction.surprise import Ranges, Surprise
 from retrieval.concepts.prediction.tally import Keys, Mask, Subject, Tally
@@ -133,9 +135,10 @@ class CalibratedModel:
                 (space.hits, self._relevant),
             ]
         )
+        # The mapped query gets no dot: labels outrank it, so it would not do what these sums say.
+        hits[len(space.rules) + interval_position(system_query_of(self.mapped), size)] = 0
         rules = [*space.rules, *all_system_queries(size)]
-        whole = replace(space, rules=rules, retrieved=retrieved, hits=hits)
-        return whole.cloud(without=self.mapped)
+        return replace(space, rules=rules, retrieved=retrieved, hits=hits).cloud()
 
     @cached_property
     def _thresholds(self) -> SearchSpace:

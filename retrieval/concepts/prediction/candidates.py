@@ -44,12 +44,12 @@ class Threshold:
 
     probability: float
 
-    @property
+    @cached_property
     def token(self) -> str:
         """The rule as it stands in a URL."""
         return f"p{self.probability:g}"
 
-    @property
+    @cached_property
     def label(self) -> str:
         if self.probability == 1:
             return "certain"
@@ -214,14 +214,12 @@ class SearchSpace:
             remaining = remaining[values <= values.min() + _ROUNDING]
         return self[int(remaining[0])]
 
-    def cloud(self, cells: int = 28, without: Rule | None = None) -> "SearchSpace":
+    def cloud(self, cells: int = 28) -> "SearchSpace":
         """One candidate for each occupied cell of the plot: more would only hide each other."""
         cell = np.rint(self.precision * cells) * (cells + 1) + np.rint(self.recall * cells)
-        _, first = np.unique(cell, return_index=True)
-        kept = np.sort(first[self.hits[first] > 0]).tolist()
-        if without:
-            kept = [each for each in kept if self.rules[each].token != without.token]
-        rules = [self.rules[each] for each in kept]
+        _, first = np.unique(cell.astype(np.uint16), return_index=True)
+        kept = np.sort(first[self.hits[first] > 0])
+        rules = [self.rules[each] for each in kept.tolist()]
         return replace(self, rules=rules, retrieved=self.retrieved[kept], hits=self.hits[kept])
 
 
@@ -235,6 +233,15 @@ def all_system_queries(size: int) -> list[SystemQueries]:
     """Every interval of 0 to `size` patches, in the order of `interval_sums`."""
     ends = range(size + 1)
     return [SystemQueries((Interval(low, up),)) for low in ends for up in ends[low:]]
+
+
+def interval_position(interval: Interval, size: int) -> int:
+    """Its place among `all_system_queries`.
+
+    >>> all_system_queries(100)[interval_position(Interval(20, 40), 100)].token
+    '20-40'
+    """
+    return interval.low * (2 * size + 1 - interval.low) // 2 + interval.up
 
 
 _interval_ends = cache(np.triu_indices)
