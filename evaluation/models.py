@@ -7,6 +7,7 @@ import numpy as np
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from numpy.typing import ArrayLike, NDArray
 
 from retrieval.library.errors import LibraryError
 from retrieval.library.models import Job, Photo
@@ -108,8 +109,12 @@ class Collection(models.Model):
         return np.frombuffer(self.packed_photos, _ID).tolist()
 
     @photos.setter
-    def photos(self, ids: list[int]) -> None:
+    def photos(self, ids: ArrayLike) -> None:
         self.packed_photos = np.array(ids, _ID).tobytes()
+
+    def without(self, photos: Iterable[int]) -> NDArray[np.integer]:
+        ids = np.frombuffer(self.packed_photos, _ID)
+        return ids[~np.isin(ids, np.fromiter(photos, _ID))]
 
     def in_subset(self, size: int, photos: Iterable[int]) -> set[int]:
         subset, ids = np.frombuffer(self.packed_photos, _ID)[:size], np.fromiter(photos, _ID)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, cast
 
 from django import db
@@ -11,6 +12,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.multipartparser import MultiPartParserError
 from django.views.defaults import page_not_found
 from ninja import NinjaAPI, errors
+from ninja.openapi.schema import OpenAPISchema
 
 from cbir_site.api import auth, concepts, folders, labels, photos, similarity, studies
 from cbir_site.api.reference import Reference
@@ -18,7 +20,18 @@ from retrieval.concepts.labelling.saving import ConflictError
 from retrieval.library.errors import LibraryError
 from retrieval.library.room import NO_ROOM, is_lack_of_room
 
-api = NinjaAPI(
+
+class _Api(NinjaAPI):
+    def get_openapi_schema(self, **_: Any) -> OpenAPISchema:
+        return self._schema
+
+    @cached_property
+    def _schema(self) -> OpenAPISchema:
+        """Made once: it takes as long as twenty pages."""
+        return super().get_openapi_schema()
+
+
+api = _Api(
     title="Tessera",
     version="1",
     description="Search photos by content. The `token` command prints a token.",

@@ -4,8 +4,10 @@ import random
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 from django.db import transaction
 from django.db.models import F, Max
+from numpy.typing import NDArray
 
 from evaluation.models import Condition, Picture, Query, ResultList, Study
 from evaluation.scoring.anmrr import cutoffs
@@ -30,10 +32,9 @@ def request_preparation(study: Study) -> None:
     study.refresh_from_db()
 
 
-def remaining_photos(study: Study) -> list[int]:
+def remaining_photos(study: Study) -> NDArray[np.integer]:
     """The collection, less what the owner excluded before the study opened."""
-    excluded = _excluded(study) if study.is_draft else set()
-    return [photo for photo in study.collection.photos if photo not in excluded]
+    return study.collection.without(_excluded(study) if study.is_draft else ())
 
 
 @task(Job.Priority.INTERACTIVE)
@@ -50,7 +51,7 @@ def _prepare(study: Study, report: Callable[[float], None]) -> None:
         study.collection.photos = shuffled_photos(measures, filters, study.seed)
     elif study.is_draft:
         study.collection.photos = still_listed(study.collection.photos)
-    photos = remaining_photos(study)
+    photos = remaining_photos(study).tolist()
     queries = _queries(study, photos) if study.is_draft else list(study.queries.all())
     _set_relevant(study, queries, set(photos))
     lists = []
