@@ -1,6 +1,6 @@
 """Detections in the column index: one table for the shipped detectors, one for each taught one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -81,9 +81,8 @@ def _open_shipped() -> Columns:
 
 def shipped_table() -> Table:
     network = built_in.load().network
-    return Table(
-        "built-in", f"{LAYOUT_VERSION}-{network.digest}", BACKBONE, partial(_compute, network)
-    )
+    compute = partial(_compute, lambda: network)
+    return Table("built-in", f"{LAYOUT_VERSION}-{network.digest}", BACKBONE, compute)
 
 
 def table_of(detector: Detector) -> Table:
@@ -91,7 +90,7 @@ def table_of(detector: Detector) -> Table:
     if not detector.taught:
         return shipped_table()
     source = replace(BACKBONE, version=detector.feature_version)
-    compute = partial(_compute_on_all_cores, detector)
+    compute = partial(_compute, lambda: network_of(detector))
     return Table(f"{TAUGHT_PREFIX}{detector.digest}", str(LAYOUT_VERSION), source, compute)
 
 
@@ -108,15 +107,11 @@ def _taught_network(digest: str) -> Network:
     return Network.from_bytes(weights[0])
 
 
-def _compute(network: Network, blobs: Sequence[bytes]) -> dict[str, NDArray[Any]]:
-    return summaries(network.detect(Features.stack(blobs)))
-
-
-def _compute_on_all_cores(detector: Detector, blobs: Sequence[bytes]) -> dict[str, NDArray[Any]]:
-    """Teaching is one job, so it would leave the other workers' cores idle."""
+def _compute(network: Callable[[], Network], blobs: Sequence[bytes]) -> dict[str, NDArray[Any]]:
+    """Filling a table is one job, so it would leave the other workers' cores idle."""
     shares = map(Features.stack, batched(blobs, _SHARE))
     with ThreadPoolExecutor(settings.WORKERS) as pool:
-        parts = list(pool.map(network_of(detector).detect, shares))
+        parts = list(pool.map(network().detect, shares))
     patches = np.concatenate([part.patches for part in parts])
     return summaries(Detections(patches, np.concatenate([part.presence for part in parts])))
 

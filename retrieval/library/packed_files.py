@@ -1,13 +1,12 @@
 """The paths of many files in a few arrays, with each directory written once."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from retrieval.library.paths import ENCODING
+from retrieval.library.paths import ENCODING, SEPARATOR
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class PackedFiles:
     @classmethod
     def of(cls, owners: ArrayLike, paths: Sequence[bytes]) -> "PackedFiles":
         numbers: dict[bytes, int] = {}
-        parts = [path.rpartition(os.fsencode(os.sep)) for path in paths]
+        parts = [path.rpartition(SEPARATOR) for path in paths]
         places = [numbers.setdefault(head + slash, len(numbers)) for head, slash, _ in parts]
         names = _packed(name for _, _, name in parts)
         return cls(

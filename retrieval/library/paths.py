@@ -15,6 +15,7 @@ from django.db import models
 from django.db.models.functions import Cast, Substr
 
 ENCODING = sys.getfilesystemencoding()
+SEPARATOR = os.fsencode(os.sep)
 
 
 class PathField(models.BinaryField):

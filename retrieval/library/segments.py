@@ -21,7 +21,7 @@ from retrieval.library.packed_files import PackedFiles
 from retrieval.library.paths import write_atomically
 from retrieval.library.pipeline import index_folder
 from retrieval.library.postings import ROWS, Postings
-from retrieval.library.wording import Wording, files_by_age, hashed_names
+from retrieval.library.wording import Wording, hashed_names
 
 _MOST_UNSORTED = 1_000  # In a segment. The database looks through as many in a millisecond.
 
@@ -102,15 +102,15 @@ def _sort(numbers: Iterable[int] | None, tolerated: int) -> None:
 
 
 def _content(ids: range) -> bytes:
-    wording = Wording.read(ids)  # First, so that no stamp is newer than the names and paths.
-    stamps, (owners, paths) = np.zeros(ROWS, np.uint32), files_by_age(ids)
+    wording = Wording.read(ids)  # First, so that no stamp is newer than the names.
+    stamps = np.zeros(ROWS, np.uint32)
     stamps[wording.photos - ids.start] = wording.stamps()
     postings = Postings.of({photo - ids.start: each for photo, each in wording.terms().items()})
     np.savez(
         content := io.BytesIO(),
         stamps=stamps,
         names=hashed_names(ids),
-        **vars(PackedFiles.of(owners - ids.start, paths)),
+        **vars(PackedFiles.of(wording.owners - ids.start, wording.paths)),
         **vars(postings),
     )
     return content.getvalue()

@@ -15,9 +15,7 @@ from numpy.typing import NDArray
 from retrieval.library.id_lists import among
 from retrieval.library.keywords import name_stem
 from retrieval.library.models import File, Photo
-from retrieval.library.paths import RAW_PATH
-
-_SEPARATOR = os.fsencode(os.sep)
+from retrieval.library.paths import RAW_PATH, SEPARATOR
 
 
 def word_term(word: str) -> bytes:
@@ -26,7 +24,7 @@ def word_term(word: str) -> bytes:
 
 def directory_term(path: str | bytes | Path) -> bytes:
     """Between separators, so that it begins the terms of just the directories inside it."""
-    return os.fsencode(path).rstrip(_SEPARATOR) + _SEPARATOR
+    return os.fsencode(path).rstrip(SEPARATOR) + SEPARATOR
 
 
 def present_files() -> QuerySet[File]:
@@ -37,15 +35,15 @@ def present_files() -> QuerySet[File]:
 class Wording:
     photos: NDArray[np.int64]  # Ascending.
     words: list[str]  # Of each photo.
-    owners: NDArray[np.int64]  # The photo of each file.
+    owners: NDArray[np.int64]  # The photo of each file, oldest first.
     paths: list[bytes]  # Of each file.
 
     @classmethod
     def read(cls, photo_ids: Sequence[int]) -> "Wording":
         """Of those of the photos that exist."""
         photos = Photo.objects.filter(_one_of(photo_ids)).order_by("pk").values_list("pk", "words")
-        files = present_files().filter(_one_of(photo_ids, "photo")).values_list("photo", RAW_PATH)
-        return cls(*_split(list(photos)), *_split(list(files)))
+        files = present_files().filter(_one_of(photo_ids, "photo")).order_by("pk")
+        return cls(*_split(list(photos)), *_split(list(files.values_list("photo", RAW_PATH))))
 
     def stamps(self) -> NDArray[np.uint32]:
         """For each photo, a number that changes when its terms do. Never 0, which is no photo's."""
@@ -60,14 +58,8 @@ class Wording:
         terms = {photo: set(word_term(words).split()) for photo, words in worded}
         for photo, path in zip(self.owners.tolist(), self.paths, strict=True):
             if photo in terms:
-                terms[photo].add(directory_term(path.rpartition(_SEPARATOR)[0]))
+                terms[photo].add(directory_term(path.rpartition(SEPARATOR)[0]))
         return terms
-
-
-def files_by_age(photo_ids: Sequence[int]) -> tuple[NDArray[np.int64], list[bytes]]:
-    """Each file's photo and path."""
-    files = present_files().filter(_one_of(photo_ids, "photo")).order_by("pk")
-    return _split(list(files.values_list("photo", RAW_PATH)))
 
 
 def name_hash(name: str) -> int:
