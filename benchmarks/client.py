@@ -14,6 +14,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from tests.product import Product, eventually
 
 _CSRF = "c" * 32  # Any will do that the cookie and the header agree on.
+_QUEUES = ("/admin/label/", "/admin/category/")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Client:
     port: int
     headers: dict[str, str]
     server_pid: int
+    home: Path
 
     def __post_init__(self) -> None:
         self.connection = HTTPConnection("127.0.0.1", self.port, timeout=600)
@@ -61,7 +63,7 @@ class Client:
         self.connection.request(method, quote(url, safe="/?&=:,"), content, headers)
         response = self.connection.getresponse()
         answer, self.onward = response.read(), response.getheader("Location", "")
-        goes_on = self.onward.startswith("/admin/label/") or (body and "sign-in" not in self.onward)
+        goes_on = self.onward.startswith(_QUEUES) or (body and "sign-in" not in self.onward)
         form_again = body and "text/html" in response.getheader("Content-Type", "") and answer
         done = goes_on if response.status == 302 else response.status < 300 and not form_again
         assert done, (url, response.status, answer[:300])
@@ -77,7 +79,8 @@ def serving(product: Product) -> Iterator[Client]:
     try:
         cookie = eventually(lambda: _session_cookie(port, urlsplit(link).path))
         cookie += f"; tessera_csrf={_CSRF}"
-        yield Client(port, {"Cookie": cookie, "Authorization": f"Bearer {token}"}, server.pid)
+        headers = {"Cookie": cookie, "Authorization": f"Bearer {token}"}
+        yield Client(port, headers, server.pid, product.home)
     finally:
         server.kill()
         server.communicate()

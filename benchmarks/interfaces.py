@@ -6,10 +6,8 @@ parameters, which no cache can have seen. The table of all times goes to standar
 
 import random
 import shutil
-import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from statistics import median
 from typing import Any
 
@@ -21,6 +19,7 @@ from benchmarks.client import Client
 from benchmarks.libraries import REAL, copy_of_library, largest_folder, library
 from benchmarks.photos import SCRATCH, collection
 from benchmarks.result import Result
+from benchmarks.timing import command_seconds, seconds
 from tests.product import Product
 
 SIZES = (REAL, 100_000, 1_000_000)
@@ -52,6 +51,16 @@ URLS = {
     "Page: admin, start": "/admin/",
     "Page: import labels": "/admin/import/",
     "Page: remove a folder, to confirm": "/library/folders/{largest}/remove/",
+    "Page: move a folder, to confirm": "/library/folders/{largest}/move/",
+    "Page: label, accuracy so far": "/admin/label/quality/1/",
+    "Page: category": "/admin/category/{photo}/",
+    "Page: category, next": "/admin/category/",
+    "Page: admin, one photo": "/admin/library/photo/{photo}/change/",
+    "Page: admin, labels": "/admin/concepts/label/",
+    "Page: admin, one concept": "/admin/concepts/concept/1/change/",
+    "Page: progress": "/library/progress/",
+    "Page: API docs": "/api/v1/docs",
+    "Page: health": "/health/",
     "Page: ticked": "/ticked/?photos={ticked}",
     "File: ticked, CSV": "/ticked.csv?photos={ticked}",
     "File: original": "/library/originals/{photo}/",
@@ -62,6 +71,8 @@ URLS = {
     "API: similar, by id": "/api/v1/photos/{photo}/similar",
     "API: photo": "/api/v1/photos/{photo}",
     "API: thumbnail": "/api/v1/photos/{photo}/thumbnail",
+    "API: original": "/api/v1/photos/{photo}/original",
+    "API: schema": "/api/v1/openapi.json",
     "API: folders": "/api/v1/folders",
     "API: concepts": "/api/v1/concepts",
     "API: photos": "/api/v1/photos?offset={photo}",
@@ -77,7 +88,12 @@ _SEARCHING = {
     "query, three conditions": ["query", "{three}", "--json"],
     "predict": ["predict", "--interval", "{low}", "90", "-p", "0.9", "-q", "0.8"],
 }
-COMMANDS = _SEARCHING | {"similar": ["similar", "{file}"]}
+COMMANDS = _SEARCHING | {
+    "similar": ["similar", "{file}"],
+    "add_user": ["add_user", "user{photo}"],
+    "remove_user": ["remove_user", "user{photo}"],
+    "login_link": ["login_link"],
+}
 
 
 def parameters(draw: random.Random, size: int) -> dict[str, object]:
@@ -101,13 +117,7 @@ def parameters(draw: random.Random, size: int) -> dict[str, object]:
 def memory_sum() -> float:
     """Milliseconds for NumPy to sum 384 MB: the unit in which growth is allowed."""
     numbers = np.ones(48_000_000, np.int64)
-    return min(_timed(numbers.sum) for _ in range(9))
-
-
-def _timed(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return 1000 * (time.perf_counter() - start)
+    return 1000 * min(seconds(numbers.sum) for _ in range(9))
 
 
 def _reads(client: Client, values: dict[str, Any], turn: int) -> Iterator[edits.Request]:
@@ -127,13 +137,6 @@ def _time_requests(size: int, requests: edits.Requests) -> dict[str, float]:
     return {name: median(each[6:]) for name, each in times.items()}
 
 
-def _run(product: Product, command: list[str]) -> None:
-    """Its output is read from a pipe, but not decoded: that would be the reader's time."""
-    with product.spawn(*command) as process:
-        process.stdout.buffer.read()
-    assert process.returncode == 0, command
-
-
 def _time_commands(product: Product, size: int, commands: dict[str, list[str]]) -> dict[str, float]:
     """Medians of 15. Each has to fit its calibrations, as after a change of labels."""
     draw, times = random.Random(0), defaultdict(list)
@@ -142,7 +145,7 @@ def _time_commands(product: Product, size: int, commands: dict[str, list[str]]) 
         for name, words in commands.items():
             command = [word.format(**values) for word in words]
             shutil.rmtree(product.home / "index" / ".adaptations", ignore_errors=True)
-            times[name].append(_timed(partial(_run, product, command)))
+            times[name].append(1000 * command_seconds(product, *command))
     return {name: median(each) for name, each in times.items()}
 
 

@@ -3,8 +3,6 @@
 import math
 import os
 import random
-import shutil
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,7 +13,7 @@ import numpy as np
 from benchmarks.client import Client, serving
 from benchmarks.indexing import distinct_photos, reading_seconds
 from benchmarks.interfaces import URLS, parameters
-from benchmarks.libraries import library
+from benchmarks.libraries import copy_of_library
 from benchmarks.result import Result
 from tests.product import Product
 
@@ -60,9 +58,8 @@ def _photos_for_a_minute(product: Product, scratch: Path) -> Path:
 
 
 def load() -> Result:
-    with tempfile.TemporaryDirectory() as scratch:
-        product = Product(shutil.copytree(library(SIZE).home, Path(scratch, "home")))
-        photos = _photos_for_a_minute(product, Path(scratch))
+    with copy_of_library(SIZE) as product:
+        photos = _photos_for_a_minute(product, product.home.parent)
         with serving(product) as client:
             _answer_times(client, 10)
             idle, memory = _answer_times(client, 20), [_private_megabytes(client.server_pid)]

@@ -1,11 +1,10 @@
 """Looking for changes in 100,000 unchanged files, against a bare walk with `stat`."""
 
 import os
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.result import Result
+from benchmarks.timing import seconds
 from benchmarks.whole_library import shell, whole_library
 
 FILES = 100_000
@@ -20,12 +19,6 @@ jobs.drain("benchmark")
 print(time.perf_counter() - start)
 assert not scanning.scan.jobs.exists() and not File.objects.exclude(status="ready").exists()
 """
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def _bare_walk(root: Path) -> None:
@@ -43,9 +36,9 @@ def rescan() -> list[Result]:
 
         rounds = [
             (
-                _seconds(lambda: _bare_walk(root)),
+                seconds(lambda: _bare_walk(root)),
                 float(shell(product, _TIME_A_SCAN)),
-                _seconds(index),
+                seconds(index),
             )
             for _ in range(_ROUNDS)
         ]

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from benchmarks import client
 from benchmarks.photos import SCRATCH, collection
+from benchmarks.timing import command_seconds
 from tests.evaluation.designs import design
 from tests.product import Product
 
@@ -41,6 +42,7 @@ URLS = {
     "File: study, qrels": "/studies/1/all.qrels",
     "File: study, run": "/studies/1/1.run",
     "File: duplicates": "/similar/duplicates.csv",
+    "File: distances": "/insights/distances/correlations.csv",
     "File: experiments": "/insights/predictions/queries.csv",
     "API: similar, within a distance": "/api/v1/photos/{photo}/similar?measure=cophir&radius=1.2",
     "API: measures": "/api/v1/measures",
@@ -93,7 +95,7 @@ def time_commands(product: Product) -> dict[str, float]:
             f"import_cophir, {_RECORDS:,} records": ["import_cophir", records],
             "import_cophir --remove-all": ["import_cophir", "--remove-all"],
         }
-        times = {name: _milliseconds(product, words) for name, words in commands.items()}
+        times = {name: 1000 * command_seconds(product, *words) for name, words in commands.items()}
     return times | {"Preparing a study (a job)": float(_in_home(product, "prepare"))}
 
 
@@ -102,12 +104,6 @@ def furnish_once(product: Product) -> None:
     if not (furnished := product.home / "furnished").exists():
         _in_home(product, "furnish")
         furnished.touch()
-
-
-def _milliseconds(product: Product, command: list[object]) -> float:
-    start = time.perf_counter()
-    product.run(*command).check_returncode()
-    return 1000 * (time.perf_counter() - start)
 
 
 def _in_home(product: Product, action: str) -> str:

@@ -5,7 +5,6 @@ There is no target, only the table of seconds. Each is timed once.
 
 import json
 import shutil
-import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,6 +14,7 @@ from benchmarks.interfaces import SIZES
 from benchmarks.libraries import copy_of_library, largest_folder
 from benchmarks.photos import collection
 from benchmarks.result import Result
+from benchmarks.timing import command_seconds
 from benchmarks.whole_library import whole_library
 from tests.product import Product
 
@@ -55,12 +55,15 @@ def measured(product: Product, root: Path) -> Iterator[tuple[str, float]]:
         "`verify`": ["verify"],
         "`backup`": ["backup", backup],
     }
-    yield from ((name, _seconds(product, *words)) for name, words in commands.items())
+    yield from ((name, command_seconds(product, *words)) for name, words in commands.items())
     start = time.perf_counter()
     with product.started():
         yield "`start`, until it gives its link", time.perf_counter() - start
-    yield "`restore`", _seconds(Product(scratch / "restored"), "restore", backup)
-    yield "`folders --move`", _seconds(product, "folders", "--move", root, root.rename(moved))
+    yield "`restore`", command_seconds(Product(scratch / "restored"), "restore", backup)
+    yield (
+        "`folders --move`",
+        command_seconds(product, "folders", "--move", root, root.rename(moved)),
+    )
     with serving(product) as client:
         client.ask("/")
         yield from ((name, client.milliseconds(url) / 1000) for name, url in DOWNLOADS.items())
@@ -76,19 +79,13 @@ def _removals(size: int) -> Iterator[tuple[str, float]]:
     """Of the largest folder. Features stay, so they need no whole library."""
     pk, path = largest_folder(size)
     with copy_of_library(size) as product:
-        yield "`folders --remove`", _seconds(product, "folders", "--remove", path, "--yes")
+        yield "`folders --remove`", command_seconds(product, "folders", "--remove", path, "--yes")
     for name, url, body in [
         ("Page: remove a folder", f"/library/folders/{pk}/remove/", Body.form({})),
         ("API: remove a folder", f"/api/v1/folders/{pk}", Body.json({}, "DELETE")),
     ]:
         with copy_of_library(size) as product, serving(product) as client:
             yield name, client.milliseconds(url, body) / 1000
-
-
-def _seconds(product: Product, *command: object) -> float:
-    start = time.perf_counter()
-    assert product.spawn(*command, stdout=subprocess.DEVNULL).wait() == 0, command
-    return time.perf_counter() - start
 
 
 BENCHMARKS = {"upkeep": upkeep}
