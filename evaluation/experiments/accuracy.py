@@ -2,6 +2,8 @@
 
 import argparse
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import permutations
 from pathlib import Path
 
@@ -16,11 +18,22 @@ from retrieval.concepts import built_in
 from retrieval.concepts.built_in import BuiltIn
 from retrieval.concepts.conditions import ANY, MOSTLY, NONE, Condition
 from retrieval.concepts.grid import Interval, Place
+from retrieval.concepts.network import Network
 from retrieval.concepts.prediction.calibration import Calibration
+from retrieval.concepts.teaching.learning import (
+    FEWEST_PHOTOS,
+    LIBRARY_SAMPLE,
+    Lesson,
+    Photos,
+    shows,
+)
+from retrieval.concepts.teaching.picking import sampling_order
+from retrieval.concepts.teaching.quality import Confusion
 from retrieval.concepts.training import shipping, unseen
-from retrieval.concepts.training.examples import Extractor
+from retrieval.concepts.training.examples import Examples, Extractor
 from retrieval.concepts.training.sources import HELD_OUT, Source
 from retrieval.concepts.training.unseen import Unseen, joined, size
+from retrieval.vision.features import Features
 
 Calibrations = Mapping[str, Calibration]
 Queries = Sequence[Sequence[Condition]]
@@ -44,18 +57,37 @@ KINDS: Mapping[str, Queries] = {
 }
 
 
-def detected(shipped: BuiltIn, source: Source, extractor: Extractor) -> Unseen:
-    """The detectors' output on those of a folder's photos that they never trained on."""
+def _new_photos(shipped: BuiltIn, source: Source, extractor: Extractor) -> Examples:
+    """Those of a folder's photos that the detectors never trained on."""
     new = np.array([not shipped.has_seen(digest) for digest in source.file_hashes])
-    return unseen.detected(shipped.network, extractor.originals(source).take(new))
+    return extractor.originals(source).take(new)
+
+
+def _revealed(collection: Unseen, labels: int, seed: int) -> Photos:
+    return np.random.default_rng(seed).permutation(size(collection))[:labels]
 
 
 def _rehearsal(
     calibrations: Calibrations, collection: Unseen, labels: int = 0, seed: int = 0
 ) -> Rehearsal:
-    revealed = np.random.default_rng(seed).permutation(size(collection))[:labels]
     examples = {concept: each.examples() for concept, each in collection.items()}
-    return Rehearsal(calibrations, examples, revealed)
+    return Rehearsal(calibrations, examples, _revealed(collection, labels, seed))
+
+
+def _taught(network: Network, features: Features, collection: Unseen, seed: int) -> Unseen:
+    """The detections after Teach was pressed for each concept, with `_rehearsal`'s labels."""
+    revealed, taught = _revealed(collection, LOCAL_LABELS, seed), dict(collection)
+    library = features.take(sampling_order(np.arange(size(collection)), LIBRARY_SAMPLE))
+    for concept, before in collection.items():
+        if shows(labels := before.labels[revealed]).sum() < FEWEST_PHOTOS:
+            continue
+        lesson = Lesson(features.take(revealed), labels, library, network.only(concept))
+        after = lesson.network().detect(features).patches[:, 0]
+        after[revealed] = lesson.out_of_fold()
+        old, new = (Confusion.of(labels, p[revealed] >= 0.5) for p in (before.probabilities, after))
+        if new.iou >= old.iou:
+            taught[concept] = replace(before, probabilities=after)
+    return taught
 
 
 def _halves(trained: Sequence[Source], extractor: Extractor) -> Iterator[Rehearsal]:
@@ -93,8 +125,9 @@ def _records(
 
 
 def _elsewhere(
-    name: str, detectors: BuiltIn, collection: Unseen, indoors: Unseen | None = None
+    name: str, detectors: BuiltIn, photos: Examples, indoors: Examples | None = None
 ) -> Iterator[Record]:
+    collection = unseen.detected(detectors.network, photos)
     shipped = {concept: Calibration.from_bytes(c) for concept, c in detectors.calibrations.items()}
     blind = _rehearsal(shipped, collection)
     yield from _record(name, "binomial model", [blind.binomial(*query) for query in INTERVALS])
@@ -102,8 +135,12 @@ def _elsewhere(
     adapted = [_rehearsal(shipped, collection, LOCAL_LABELS, seed) for seed in range(_DRAWS)]
     yield from _records(f"{name}, {LOCAL_LABELS} labels", adapted, with_revealed=True)
     yield from _records(f"{name}, {LOCAL_LABELS} labels, the rest", adapted)
+    after = partial(_taught, detectors.network, photos.features, collection)
+    taught = [_rehearsal(shipped, after(seed), LOCAL_LABELS, seed) for seed in range(_DRAWS)]
+    yield from _records(f"{name}, {LOCAL_LABELS} labels, taught", taught, with_revealed=True)
     if indoors:
-        rare = _rehearsal(shipped, _among_rooms(collection, indoors))
+        rooms = unseen.detected(detectors.network, indoors)
+        rare = _rehearsal(shipped, _among_rooms(collection, rooms))
         yield from _records(f"{name}, nine tenths indoors", [rare])
 
 
@@ -114,10 +151,12 @@ def measure(
     shipped = built_in.load()
     if any(source.classes for source in trained):
         yield from _records("held out, cross-validated", list(_halves(trained, extractor)))
-    plain = (detected(shipped, source, extractor) for source in trained if not source.classes)
+    plain = (_new_photos(shipped, source, extractor) for source in trained if not source.classes)
     indoors = next(plain, None)
     for source in others:
-        yield from _elsewhere(source.name, shipped, detected(shipped, source, extractor), indoors)
+        yield from _elsewhere(
+            source.name, shipped, _new_photos(shipped, source, extractor), indoors
+        )
 
 
 def leave_one_out(trained: Sequence[Source], extractor: Extractor) -> Iterator[Record]:
@@ -126,7 +165,7 @@ def leave_one_out(trained: Sequence[Source], extractor: Extractor) -> Iterator[R
         if source.classes:
             rest = [each for each in trained if each != source]
             rebuilt = shipping.calibrate(network, rest, extractor)
-            found = detected(rebuilt, source, extractor)
+            found = _new_photos(rebuilt, source, extractor)
             yield from _elsewhere(f"{source.name} left out", rebuilt, found)
 
 

@@ -23,6 +23,8 @@ Labels = NDArray[np.int8]
 Photos = NDArray[np.intp]
 
 FOLDS = 5
+# With fewer photos of a kind, cross-validation would teach some folds on one photo or none.
+FEWEST_PHOTOS = 3
 LIBRARY_SAMPLE = 400  # Photos.
 
 _PENALTY = 100

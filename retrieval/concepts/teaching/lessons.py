@@ -9,15 +9,13 @@ from retrieval.concepts.grid import NEGATIVE, UNKNOWN
 from retrieval.concepts.models import Concept, Detector, TrainingPhoto
 from retrieval.concepts.prediction.knowledge import GroundTruth
 from retrieval.concepts.teaching import picking
-from retrieval.concepts.teaching.learning import FOLDS, LIBRARY_SAMPLE, Lesson, shows
+from retrieval.concepts.teaching.learning import FEWEST_PHOTOS, FOLDS, LIBRARY_SAMPLE, Lesson, shows
 from retrieval.concepts.teaching.quality import Confusion
 from retrieval.concepts.teaching.stored import searchable_photos, stored_features
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import scope
 from retrieval.vision.features import VERSION
 
-# With fewer photos of a kind, cross-validation would teach some folds on one photo or none.
-FEWEST_PHOTOS = 3
 # More no longer improve the detector. The rest still measure it.
 MOST_PHOTOS = 600
 
