@@ -42,6 +42,11 @@ class Condition:
         return Interval(low, up)
 
     @property
+    def open_ended(self) -> bool:
+        """Whether it sets only a least or only a most coverage. Presence is no coverage."""
+        return not self.presence and (self.coverage.low == 0 or self.coverage.up == 100)
+
+    @property
     def all_or_nothing(self) -> bool:
         """Whether it asks only if there is any of the concept, as "water" and "no water" do."""
         return self.user_query in (NONE, Interval(1, self.size))

@@ -111,11 +111,26 @@ def test_representative_labels_narrow_the_range_and_hand_picked_ones_widen_it(sh
 def test_asking_only_whether_there_is_any_widens_the_range(shipped):
     examples = detections(3000, 1).examples()
     anything, nearly = (
-        search(shipped, examples, [Condition("sky", coverage)])
+        search(shipped, examples, [Condition("sky", coverage)], rule=parse_rule("p0.5"))
         for coverage in (ANY, Interval(1, 99))
     )
     assert len(anything.results) == pytest.approx(len(nearly.results), rel=0.01)
     assert width(anything) > 1.3 * width(nearly)
+
+
+def test_without_labels_an_open_ended_query_is_run_as_typed_unless_much_is_gained(shipped):
+    usual, short = detections(3000, 1).examples(), detections(1500, 0, bias=-9)
+
+    def as_typed(calibration, examples, coverage, **options):
+        outcome = search(calibration, examples, [Condition("sky", coverage)], **options)
+        return outcome.chosen.rule == outcome.typed.rule
+
+    assert as_typed(shipped, usual, NONE)
+    assert not as_typed(shipped, usual, NONE, labelled=100)
+    assert not as_typed(shipped, usual, NONE, goal=Goal.PRECISION)
+    assert not as_typed(shipped, usual, NONE, minimums=Minimums(precision=0.999))
+    assert not as_typed(shipped, usual, Interval(1, 99))
+    assert not as_typed(fit(short), short.examples(), MOSTLY)
 
 
 def test_hand_picked_labels_stop_counting_once_representative_ones_exist(shipped):

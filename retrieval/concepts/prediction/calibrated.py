@@ -33,6 +33,8 @@ _WORTH_A_LOOK, _EVEN_ODDS = Threshold(0.1), Threshold(0.5)
 _UNTESTED_SURPRISE = 1.4
 # Collections differ most on whether a sliver counts. Chosen on training sources left out in turn.
 _ALL_OR_NOTHING_SURPRISE = 1.5
+# On those, without labels, open-ended queries lost F1 on average where less gain was predicted.
+_CREDIBLE_GAIN = 0.01
 
 
 @dataclass(frozen=True)
@@ -67,16 +69,16 @@ class CalibratedModel:
         self.typed = SystemQueries(tuple(each.condition.user_query for each in subjects))
         self.mapped = SystemQueries(tuple(each.mapped_query for each in subjects))
         self.also = also
-        fairly_tested = sample is not None and sample.representative
+        self.fairly_tested = sample is not None and sample.representative
         taught = not all(each.calibration.photos for each in subjects)
-        if taught and (provisional or fairly_tested):
+        if taught and (provisional or self.fairly_tested):
             self.surprise = Surprise.freshly_taught()
         else:
             scale = _UNTESTED_SURPRISE if provisional or taught else 1
             if all(each.condition.all_or_nothing for each in subjects):
                 scale *= _ALL_OR_NOTHING_SURPRISE
             self.surprise = Surprise.expected(scale)
-        if sample is not None and fairly_tested:
+        if sample is not None and self.fairly_tested:
             tested = self._blind.tally
             relevant = np.bincount(tested.keys, sample.relevant).astype(float)
             self.surprise = self.surprise.after(
@@ -105,6 +107,18 @@ class CalibratedModel:
         )
 
     def best(self, goal: Goal, minimums: Minimums) -> Candidate:
+        """The best threshold, unless its lead over the typed query is not to be believed."""
+        candidate, typed = self._best_threshold(goal, minimums), self._thresholds.typed
+        doubtful = (
+            goal is Goal.JOINT
+            and not self.fairly_tested
+            and all(each.condition.open_ended for each in self.subjects)
+            and candidate.expected.hits > 0
+            and candidate.expected.f1 < typed.expected.f1 + _CREDIBLE_GAIN
+        )
+        return typed if doubtful and minimums.met_by(typed.expected) else candidate
+
+    def _best_threshold(self, goal: Goal, minimums: Minimums) -> Candidate:
         """Goals choose among thresholds: for the photos it retrieves, no rule does better."""
         space = self._thresholds
         candidate = space.best(goal, minimums)
@@ -116,7 +130,8 @@ class CalibratedModel:
         # Where labels leave little to decide, many thresholds retrieve the same photos. Taking the
         # one that suits the detections alone keeps the measured figures meaningful.
         alike = np.flatnonzero(space.retrieved == candidate.expected.retrieved)
-        ideal = self._blind.best(goal, minimums).rule if self.sample and len(alike) > 1 else None
+        tied = self.sample and len(alike) > 1
+        ideal = self._blind._best_threshold(goal, minimums).rule if tied else None
         aim = (ideal if isinstance(ideal, Threshold) else _EVEN_ODDS).probability
         return space[int(alike[np.abs(THRESHOLDS[alike] - aim).argmin()])]
 
