@@ -94,8 +94,9 @@ def test_unrelated_photos_do_not_pass_for_missed_ones(shipped):
     assert verdict(shipped, PAPER, photos=20_000, showing=0.02).error.max() < 0.07
 
 
-def test_a_concept_that_no_photo_has_finds_nothing(shipped):
-    outcome = search(shipped, detections(3000, 1, showing=0).examples())
+@pytest.mark.parametrize("condition", [SOME, Condition("sky", MOSTLY)])
+def test_a_concept_that_no_photo_has_finds_nothing(shipped, condition):
+    outcome = search(shipped, detections(3000, 1, showing=0).examples(), [condition])
     assert len(outcome.results) == 0
     assert outcome.chosen.expected.relevant < 2
 

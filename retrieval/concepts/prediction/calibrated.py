@@ -113,7 +113,7 @@ class CalibratedModel:
             goal is Goal.JOINT
             and not self.fairly_tested
             and all(each.condition.open_ended for each in self.subjects)
-            and candidate.expected.hits > 0
+            and typed.expected.precision >= _WORTH_A_LOOK.probability
             and candidate.expected.f1 < typed.expected.f1 + _CREDIBLE_GAIN
         )
         return typed if doubtful and minimums.met_by(typed.expected) else candidate
