@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from evaluation.models import Picture, Study
 from evaluation.studies.preparing import remaining_photos, request_preparation
+from retrieval.batches import batched
 from retrieval.library.errors import LibraryError
 from retrieval.library.pictures import keep_previews
 
@@ -40,10 +41,7 @@ def approve(study: Study, previewed_batch: int) -> None:
     new = study.pictures.filter(state=Picture.State.NEW, batch__lte=previewed_batch)
     photos = list(new.values_list("photo", flat=True))
     new.update(state=Picture.State.APPROVED)
-    keep_previews.enqueue_many(
-        {"photos": photos[start : start + _PREVIEWS_PER_JOB]}
-        for start in range(0, len(photos), _PREVIEWS_PER_JOB)
-    )
+    keep_previews.enqueue_many({"photos": some} for some in batched(photos, _PREVIEWS_PER_JOB))
 
 
 def set_open(study: Study, is_open: bool) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from django.db.models import Count
 
 from evaluation.models import Judgement, Participant, Picture, Query, Study
+from retrieval.batches import batched
 
 SHEET = 60
 
@@ -82,8 +83,8 @@ def saved_sheets(
         photos = [] if example.photo_id in hidden else said[query].keys() - hidden
         photos = _shuffled(photos, judge, query)
         sheets += [
-            SavedSheet(query, example, {id: said[query][id] for id in photos[at : at + SHEET]})
-            for at in range(0, len(photos), SHEET)
+            SavedSheet(query, example, {id: said[query][id] for id in some})
+            for some in batched(photos, SHEET)
         ]
     return sheets
 

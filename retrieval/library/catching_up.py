@@ -6,6 +6,7 @@ from operator import or_
 import numpy as np
 from django.db.models import Exists, Min, OuterRef, QuerySet
 
+from retrieval.batches import batched
 from retrieval.library import catalogue, pipeline, renewing, segments, thumbnails
 from retrieval.library.columns import Store
 from retrieval.library.extraction import enqueue_files
@@ -32,10 +33,8 @@ def _mend_index_and_features(run: Run) -> None:
     run.beat()
     segments.catch_up(catalogue.open_catalogue().rows)
     for table in pipeline.tables():
-        ids = table.lacking()
         fill.enqueue_many(
-            {"table": table.name, "photos": ids[start : start + _FILL_JOB]}
-            for start in range(0, len(ids), _FILL_JOB)
+            {"table": table.name, "photos": some} for some in batched(table.lacking(), _FILL_JOB)
         )
     enqueue_files(orphans().filter(folder__offline=False).values_list("pk", flat=True))
     for extractor in pipeline.extractors():

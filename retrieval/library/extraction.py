@@ -12,6 +12,7 @@ from django.db import DatabaseError, transaction
 from django.db.models import Count, Exists, OuterRef
 from django.utils import timezone
 
+from retrieval.batches import batched
 from retrieval.library import catalogue, pictures, pipeline
 from retrieval.library.describing import describe, describe_again
 from retrieval.library.errors import LibraryError
@@ -50,7 +51,7 @@ def enqueue_files(file_ids: Iterable[int]) -> None:
     active = extract.jobs.filter(state__in=Job.ACTIVE).values_list("arguments", flat=True)
     ids = sorted(set(file_ids).difference(*(arguments["files"] for arguments in active)))
     size = max(1, min(BATCH, len(ids) // (4 * settings.WORKERS)))  # So that all finish together.
-    extract.enqueue_many({"files": ids[start : start + size]} for start in range(0, len(ids), size))
+    extract.enqueue_many({"files": some} for some in batched(ids, size))
 
 
 @task(Job.Priority.BULK, patience=settings.FILE_PATIENCE)

@@ -4,6 +4,7 @@ import io
 
 from django.db.models import Exists, OuterRef
 
+from retrieval.batches import batched
 from retrieval.library import pictures, pipeline
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import Feature, File, Job, Photo
@@ -21,10 +22,7 @@ def begin(extractor: Extractor) -> None:
         ~Exists(extractor.stored.filter(**same_photo)), ~Exists(readable)
     )
     ids = sorted(set(stranded.values_list("photo", flat=True)))
-    renew.enqueue_many(
-        {"name": extractor.name, "photos": ids[start : start + _BATCH]}
-        for start in range(0, len(ids), _BATCH)
-    )
+    renew.enqueue_many({"name": extractor.name, "photos": some} for some in batched(ids, _BATCH))
 
 
 @task(Job.Priority.BULK)

@@ -12,6 +12,7 @@ from django.db import transaction
 from django.utils import timezone
 from filelock import FileLock
 
+from retrieval.batches import batched
 from retrieval.library import catalogue
 from retrieval.library.describing import rename_after_remaining_files
 from retrieval.library.extraction import enqueue_files, relist
@@ -107,8 +108,8 @@ def _stored(root: Folder, path: str) -> str:
 
 def _forget(paths: list[str]) -> None:
     """A file that held a photo is remembered, so that the photo is recognised if it turns up."""
-    for start in range(0, len(paths), _BATCH):
-        files = File.objects.filter(path__in=paths[start : start + _BATCH])
+    for batch in batched(paths, _BATCH):
+        files = File.objects.filter(path__in=batch)
         with transaction.atomic():
             files.filter(photo=None).delete()
             files.update(status=File.Status.MISSING, reason="")
@@ -120,10 +121,9 @@ def _forget(paths: list[str]) -> None:
 
 def note_files(root: Folder, found: dict[str, tuple[int, int]]) -> None:
     """Record files as new or changed, by path with their size and time."""
-    paths = sorted(found)
-    for start in range(0, len(paths), _BATCH):
+    for batch in batched(sorted(found), _BATCH):
         File.objects.bulk_create(
-            [_file(root, path, *found[path]) for path in paths[start : start + _BATCH]],
+            [_file(root, path, *found[path]) for path in batch],
             update_conflicts=True,
             unique_fields=["path"],
             update_fields=["folder", "size", "modified_ns", "status", "reason"],

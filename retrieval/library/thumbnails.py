@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from django.conf import settings
 
+from retrieval.batches import batched
 from retrieval.library import pictures, untouched
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import File, Job, Photo
@@ -46,8 +47,7 @@ def _digests(listing: subprocess.Popen[bytes]) -> Iterator[str]:
 
 
 def mend(digests: list[str]) -> None:
-    starts = range(0, len(digests), _BATCH)
-    remake.enqueue_many({"digests": digests[start : start + _BATCH]} for start in starts)
+    remake.enqueue_many({"digests": some} for some in batched(digests, _BATCH))
 
 
 @task(Job.Priority.BULK, patience=settings.FILE_PATIENCE)

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from retrieval.batches import batched
 from retrieval.concepts.grid import NEGATIVE, PATCHES
 from retrieval.concepts.masks import MaskLabel
 from retrieval.concepts.models import Concept, Label, LabelRevision, PastLabel
@@ -91,13 +92,10 @@ def save(drafts: Sequence[Draft], author: User | None = None) -> Counter[Change]
     """Save all of them or, on a `ConflictError`, none. No two may be for the same label."""
     _revise({draft.concept_id for draft in drafts})
     changes: Counter[Change] = Counter()
-    for start in range(0, len(drafts), _BATCH):
-        changes += _save_batch(drafts[start : start + _BATCH], author)
+    for batch in batched(drafts, _BATCH):
+        changes += _save_batch(batch, author)
     photos = sorted({d.photo_id for d in drafts if d.method != Label.Method.GENERATED})
-    keep_previews.enqueue_many(
-        {"photos": photos[start : start + _PREVIEWS_PER_JOB]}
-        for start in range(0, len(photos), _PREVIEWS_PER_JOB)
-    )
+    keep_previews.enqueue_many({"photos": some} for some in batched(photos, _PREVIEWS_PER_JOB))
     return changes
 
 
