@@ -8,11 +8,8 @@ from django.utils import timezone
 
 from evaluation.models import Picture, Study
 from evaluation.studies.preparing import remaining_photos, request_preparation
-from retrieval.batches import batched
 from retrieval.library.errors import LibraryError
-from retrieval.library.pictures import keep_previews
-
-_PREVIEWS_PER_JOB = 50
+from retrieval.library.pictures import keep_viewable
 
 
 def lock(study: Study) -> None:
@@ -41,7 +38,7 @@ def approve(study: Study, previewed_batch: int) -> None:
     new = study.pictures.filter(state=Picture.State.NEW, batch__lte=previewed_batch)
     photos = list(new.values_list("photo", flat=True))
     new.update(state=Picture.State.APPROVED)
-    keep_previews.enqueue_many({"photos": some} for some in batched(photos, _PREVIEWS_PER_JOB))
+    keep_viewable(photos)
 
 
 def set_open(study: Study, is_open: bool) -> None:

@@ -24,7 +24,7 @@ from retrieval.vision.features import Features
 # Change it with the fields below, or with the codes of `evidence`.
 LAYOUT_VERSION = 1
 TAUGHT_PREFIX = "taught-"
-_SHARE = 64  # Photos for one thread.
+_SHARE = 64  # Photos for one thread: more than a batch of indexing, whose cores are all busy.
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,14 @@
 import io
 import os
 import zlib
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.conf import settings
 
+from retrieval.batches import batched
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import File, Job, Photo
 from retrieval.library.paths import write_atomically
@@ -22,6 +24,7 @@ THUMBNAIL_BYTES = 20_000
 _INDEXED_SIDE = 500  # What indexing makes thumbnails from, so a remade one is the same.
 PREVIEW_SIDE = 1600
 PREVIEWS_CACHED = 2000
+_PREVIEWS_PER_JOB = 50
 
 
 def thumbnail_path(digest: str) -> Path:
@@ -137,9 +140,13 @@ def _trim(cache: Path) -> None:
                 path.unlink()
 
 
+def keep_viewable(photos: Sequence[int]) -> None:
+    """Have these photos' previews kept for good, whatever becomes of their files."""
+    keep_previews.enqueue_many({"photos": some} for some in batched(photos, _PREVIEWS_PER_JOB))
+
+
 @task(Job.Priority.BULK)
 def keep_previews(run: Run, photos: list[int]) -> None:
-    """Keep these photos viewable for good, whatever becomes of their files."""
     for photo in Photo.objects.filter(pk__in=photos):
         run.beat()
         path = kept_path(photo.digest)

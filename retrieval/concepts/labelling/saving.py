@@ -17,10 +17,9 @@ from retrieval.concepts.masks import MaskLabel
 from retrieval.concepts.models import Concept, Label, LabelRevision, PastLabel
 from retrieval.library.errors import LibraryError
 from retrieval.library.models import Photo
-from retrieval.library.pictures import keep_previews
+from retrieval.library.pictures import keep_viewable
 
 _BATCH = 500
-_PREVIEWS_PER_JOB = 100
 _STATE = ("patches", "presence", "method", "author_id", "saved_at", "version")
 
 
@@ -94,8 +93,7 @@ def save(drafts: Sequence[Draft], author: User | None = None) -> Counter[Change]
     changes: Counter[Change] = Counter()
     for batch in batched(drafts, _BATCH):
         changes += _save_batch(batch, author)
-    photos = sorted({d.photo_id for d in drafts if d.method != Label.Method.GENERATED})
-    keep_previews.enqueue_many({"photos": some} for some in batched(photos, _PREVIEWS_PER_JOB))
+    keep_viewable(sorted({d.photo_id for d in drafts if d.method != Label.Method.GENERATED}))
     return changes
 
 
