@@ -35,6 +35,10 @@ def test_the_same_labels_are_fitted_once(examples, file):
     assert (file.stat().st_mtime_ns, file.stat().st_ino) == written
 
 
+def test_a_kept_fit_still_says_that_its_rates_are_assumed(examples, file):
+    assert adaptations.adapted("sky", START, examples).rates.assumed
+
+
 def test_other_labels_detections_or_a_new_release_are_fitted_afresh(examples, file):
     codes = {place: each[::-1] for place, each in examples.codes.items()}
     for start, changed in [

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -110,12 +110,12 @@ class Calibration:
 
     def to_bytes(self) -> bytes:
         fields = {
-            "coverage": self.coverage.weights.round(5).tolist(),
-            "coverage_profiles": self.coverage.profiles.round(5).tolist(),
+            "coverage": self.coverage.weights.tolist(),
+            "coverage_profiles": self.coverage.profiles.tolist(),
             "wariness": self.coverage.wariness,
-            "presence": self.presence.weights.round(5).tolist(),
-            "presence_profile": self.presence.profile.round(5).tolist(),
-            "rates": [self.rates.p, self.rates.q],
+            "presence": self.presence.weights.tolist(),
+            "presence_profile": self.presence.profile.tolist(),
+            "rates": astuple(self.rates),
             "photos": self.photos,
         }
         return json.dumps(fields).encode()
