@@ -20,15 +20,9 @@ from retrieval.concepts.conditions import ANY, MOSTLY, NONE, Condition
 from retrieval.concepts.grid import Interval, Place
 from retrieval.concepts.network import Network
 from retrieval.concepts.prediction.calibration import Calibration
-from retrieval.concepts.teaching.learning import (
-    FEWEST_PHOTOS,
-    LIBRARY_SAMPLE,
-    Lesson,
-    Photos,
-    shows,
-)
+from retrieval.concepts.teaching.learning import LIBRARY_SAMPLE, Lesson, Photos, lacking
 from retrieval.concepts.teaching.picking import sampling_order
-from retrieval.concepts.teaching.quality import Confusion
+from retrieval.concepts.teaching.trials import Comparison, Trial, new_one_wins
 from retrieval.concepts.training import shipping, unseen
 from retrieval.concepts.training.examples import Examples, Extractor
 from retrieval.concepts.training.sources import HELD_OUT, Source
@@ -79,13 +73,16 @@ def _taught(network: Network, features: Features, collection: Unseen, seed: int)
     revealed, taught = _revealed(collection, LOCAL_LABELS, seed), dict(collection)
     library = features.take(sampling_order(np.arange(size(collection)), LIBRARY_SAMPLE))
     for concept, before in collection.items():
-        if shows(labels := before.labels[revealed]).sum() < FEWEST_PHOTOS:
+        if lacking(labels := before.labels[revealed]):
             continue
         lesson = Lesson(features.take(revealed), labels, library, network.only(concept))
         after = lesson.network().detect(features).patches[:, 0]
         after[revealed] = lesson.out_of_fold()
-        old, new = (Confusion.of(labels, p[revealed] >= 0.5) for p in (before.probabilities, after))
-        if new.iou >= old.iou:
+        trials = (
+            Trial(revealed, labels, found[revealed] >= 0.5, np.ones(len(revealed), bool))
+            for found in (before.probabilities, after)
+        )
+        if new_one_wins(Comparison.of(*trials)):
             taught[concept] = replace(before, probabilities=after)
     return taught
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from retrieval.concepts.grid import PATCHES, POSITIVE, UNKNOWN
+from retrieval.concepts.grid import NEGATIVE, PATCHES, POSITIVE, UNKNOWN
 from retrieval.concepts.network import (
     NEIGHBOURS,
     Branch,
@@ -24,7 +24,7 @@ Photos = NDArray[np.intp]
 
 FOLDS = 5
 # With fewer photos of a kind, cross-validation would teach some folds on one photo or none.
-FEWEST_PHOTOS = 3
+_FEWEST_PHOTOS = 3
 LIBRARY_SAMPLE = 400  # Photos.
 
 _PENALTY = 100
@@ -168,6 +168,15 @@ class Lesson:
 def shows(labels: Labels) -> NDArray[np.bool_]:
     """Which photos have the concept on some patch."""
     return (labels == POSITIVE).any(axis=1)
+
+
+def lacking(labels: Labels) -> dict[str, int]:
+    """How many more photos of each kind a lesson needs; empty if these will do."""
+    kinds = {
+        "that show it": int(shows(labels).sum()),
+        "with patches that do not show it": int((labels == NEGATIVE).any(axis=1).sum()),
+    }
+    return {kind: _FEWEST_PHOTOS - have for kind, have in kinds.items() if have < _FEWEST_PHOTOS}
 
 
 def _scale() -> Floats:

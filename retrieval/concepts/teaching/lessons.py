@@ -5,11 +5,11 @@ from django.db import transaction
 from numpy.typing import NDArray
 
 from retrieval.concepts.detection_index import network_of
-from retrieval.concepts.grid import NEGATIVE, UNKNOWN
+from retrieval.concepts.grid import UNKNOWN
 from retrieval.concepts.models import Concept, Detector, TrainingPhoto
 from retrieval.concepts.prediction.knowledge import GroundTruth
 from retrieval.concepts.teaching import picking
-from retrieval.concepts.teaching.learning import FEWEST_PHOTOS, FOLDS, LIBRARY_SAMPLE, Lesson, shows
+from retrieval.concepts.teaching.learning import FOLDS, LIBRARY_SAMPLE, Lesson, lacking, shows
 from retrieval.concepts.teaching.quality import Confusion
 from retrieval.concepts.teaching.stored import searchable_photos, stored_features
 from retrieval.library.errors import LibraryError
@@ -24,18 +24,9 @@ _CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2)
 
 def check_labels(concept: Concept, labels: NDArray[np.int8]) -> None:
     """Raise a `LibraryError` that says what to add, unless these labels are enough to teach."""
-    kinds = {
-        "that show it": int(shows(labels).sum()),
-        "with patches that do not show it": int((labels == NEGATIVE).any(axis=1).sum()),
-    }
-    lacking = [
-        f"{FEWEST_PHOTOS - have} more photo{'s' * (FEWEST_PHOTOS - have > 1)} {kind}"
-        for kind, have in kinds.items()
-        if have < FEWEST_PHOTOS
-    ]
-    if lacking:
+    if wanted := [f"{n} more photo{'s' * (n > 1)} {kind}" for kind, n in lacking(labels).items()]:
         raise LibraryError(
-            f"To teach “{concept}”, label at least {' and '.join(lacking)}. "
+            f"To teach “{concept}”, label at least {' and '.join(wanted)}. "
             "About 10 photos with it and 10 without make a good start."
         )
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retrieval.concepts import detectors
 from retrieval.concepts.basis import FEW_LABELS
@@ -15,32 +14,9 @@ from retrieval.concepts.models import Concept, Detector
 from retrieval.concepts.prediction.binomial import DetectorRates
 from retrieval.concepts.prediction.knowledge import GroundTruth
 from retrieval.concepts.teaching.learning import shows
-from retrieval.concepts.teaching.quality import Confusion, Quality
+from retrieval.concepts.teaching.quality import Quality
+from retrieval.concepts.teaching.trials import Trial
 from retrieval.library.filters import scope
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """Labelled photos by ascending id, with a detector's decisions on them."""
-
-    photos: NDArray[np.int64]
-    labels: NDArray[np.int8]
-    decisions: NDArray[np.bool_]
-    representative: NDArray[np.bool_]
-
-    def __getitem__(self, rows: NDArray[np.bool_]) -> "Trial":
-        return Trial(
-            self.photos[rows], self.labels[rows], self.decisions[rows], self.representative[rows]
-        )
-
-    @property
-    def confusion(self) -> Confusion:
-        return Confusion.of(self.labels, self.decisions)
-
-    @property
-    def fair(self) -> "Trial":
-        """The representative photos alone, once there are any."""
-        return self[self.representative] if self.representative.any() else self
 
 
 @dataclass(frozen=True)

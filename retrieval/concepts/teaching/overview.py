@@ -7,7 +7,7 @@ import numpy as np
 from retrieval.charts import Axis, Chart, Point, Series
 from retrieval.concepts.grid import NEGATIVE, POSITIVE, SIDE
 from retrieval.concepts.models import Detector
-from retrieval.concepts.teaching.measuring import Trial
+from retrieval.concepts.teaching.trials import Trial
 from retrieval.library.models import Photo
 
 WORST_SHOWN = 10

@@ -4,27 +4,22 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 from django.db.models import QuerySet
 from filelock import FileLock
 
 from retrieval.concepts import detectors
 from retrieval.concepts.detection_index import TAUGHT_PREFIX, table_of
 from retrieval.concepts.models import Concept, Detector
-from retrieval.concepts.prediction.knowledge import GroundTruth
 from retrieval.concepts.teaching import lessons
-from retrieval.concepts.teaching.learning import shows
 from retrieval.concepts.teaching.measuring import library_labels, measure, trial
 from retrieval.concepts.teaching.stored import awaits_features
+from retrieval.concepts.teaching.trials import Comparison, new_one_wins
 from retrieval.library.catching_up import stores
 from retrieval.library.errors import LibraryError
 from retrieval.library.filters import scope
 from retrieval.library.jobs import Run, task
 from retrieval.library.models import Job
 from retrieval.library.pipeline import FILL_BATCH, index_folder
-
-# Representative photos with the concept that are needed before they alone compare two detectors.
-_FEWEST_TO_COMPARE = 5
 
 
 def begin_teaching(concept: Concept, force: bool = False) -> Job:
@@ -58,16 +53,17 @@ def teach(run: Run, concept: int, force: bool) -> dict[str, Any]:
         old, new = subject.detector, lessons.train(subject, truth)
         table = table_of(new)
         table.fill(table.store.open().lacking(truth.rows).tolist())
-        comparison = _compare(old, new, truth) if old and not old.outdated else None
-        in_use = force or comparison is None or comparison["new"] >= comparison["old"]
-        if in_use:
+        comparison = None
+        if old and not old.outdated:
+            comparison = Comparison.of(trial(old, truth), trial(new, truth))
+        if in_use := force or new_one_wins(comparison):
             _put_in_use(new, run)
     measurement = measure(subject, new)
     return {
         "concept": subject.name,
         "detector": new.pk,
         "in_use": in_use,
-        "compared_iou": comparison,
+        "compared_iou": comparison and asdict(comparison),
         "labels": measurement.labels,
         "tested": measurement.tested,
         "provisional": measurement.provisional,
@@ -115,20 +111,6 @@ def _existing(rows: QuerySet[Any]) -> Any:
     if row := rows.first():
         return row
     raise LibraryError("It was deleted meanwhile.")
-
-
-def _compare(old: Detector, new: Detector, truth: GroundTruth) -> dict[str, float] | None:
-    """Both detectors' IoU on the same photos, or None if no photo can test both."""
-    before, after = trial(old, truth), trial(new, truth)
-    before, after = (
-        before[np.isin(before.photos, after.photos)],
-        after[np.isin(after.photos, before.photos)],
-    )
-    if not len(after.photos):
-        return None
-    if shows(after.fair.labels).sum() >= _FEWEST_TO_COMPARE:
-        before, after = before.fair, after.fair
-    return {"old": before.confusion.iou, "new": after.confusion.iou}
 
 
 def _put_in_use(detector: Detector, run: Run) -> None:
