@@ -5,6 +5,9 @@ among photos with faint evidence go with the number of clear sightings, not with
 faint ones: ten thousand receipts hide no more lakes than ten do. Photos are sorted into strata by
 the strength of their evidence, the last being the clear sightings; where a library has more of a
 stratum than its sightings account for, the odds of the concept fall in proportion.
+
+They fall no further than in the faintest stratum, though, where most photos without the concept
+lie. A surplus of small sightings alone means small regions, as in streets with little sky.
 """
 
 import numpy as np
@@ -30,5 +33,5 @@ def log_odds_shift(strata: NDArray[np.intp], photos: Floats, reference: Floats) 
     """For each group of `photos`, what to add to its log odds of having the concept."""
     counts = np.bincount(strata, photos, STRATA)
     alike = (counts[CLEAR] + _STEADYING) / (reference[CLEAR] + _STEADYING / max(counts.sum(), 1))
-    shift = np.log((alike * reference + _STEADYING) / (counts + _STEADYING))
-    return np.clip(shift, *_LIMITS)[strata]
+    shift = np.log((alike * reference + _STEADYING) / (counts + _STEADYING)).clip(*_LIMITS)
+    return np.maximum(shift, min(shift[0], 0))[strata]
