@@ -5,7 +5,7 @@ import pytest
 
 from evaluation.experiments.checks import Rehearsal, Verdict
 from evaluation.experiments.trials import USER_QUERIES
-from retrieval.concepts import answers, evidence
+from retrieval.concepts import answers, built_in, evidence
 from retrieval.concepts.conditions import ANY, MOSTLY, NONE, Condition
 from retrieval.concepts.grid import UNKNOWN, Interval, Place
 from retrieval.concepts.prediction.calibration import Calibration, fit
@@ -109,14 +109,15 @@ def test_representative_labels_narrow_the_range_and_hand_picked_ones_widen_it(sh
     assert [each.basis.provisional for each in (none, fair, picked)] == [False, False, True]
 
 
-def test_asking_only_whether_there_is_any_widens_the_range(shipped):
+@pytest.mark.parametrize(("coverage", "wider"), [(ANY, 1.3), (MOSTLY, 1.1)])
+def test_a_coverage_with_an_open_end_has_a_wider_range(shipped, coverage, wider):
     examples = detections(3000, 1).examples()
-    anything, nearly = (
-        search(shipped, examples, [Condition("sky", coverage)], rule=parse_rule("p0.5"))
-        for coverage in (ANY, Interval(1, 99))
+    open_ended, closed = (
+        search(shipped, examples, [Condition("sky", each)], rule=parse_rule("p0.5"))
+        for each in (coverage, Interval(coverage.low, 99))
     )
-    assert len(anything.results) == pytest.approx(len(nearly.results), rel=0.01)
-    assert width(anything) > 1.3 * width(nearly)
+    assert len(open_ended.results) == pytest.approx(len(closed.results), rel=0.01)
+    assert width(open_ended) > wider * width(closed)
 
 
 def test_without_labels_an_open_ended_query_is_run_as_typed_unless_much_is_gained(shipped):
@@ -212,11 +213,22 @@ def test_sure_detections_count_for_less_in_a_library_that_puzzles_the_detector(s
     assert 1 - chance_among(puzzled) > 2 * (1 - chance_among(sure))
 
 
+@pytest.mark.parametrize(("empty", "believed"), [(100, True), (100_000, False)])
+def test_many_small_sightings_are_doubted_only_among_many_photos_without_any(empty, believed):
+    sky = Calibration.from_bytes(built_in.load().calibrations["sky"]).coverage
+    probabilities = (np.arange(100) < np.array([[0], [3], [30]])) * 0.94 + 0.0005
+    codes = evidence.summarise(probabilities, Place.WHOLE)
+    offsets = sky.offsets(codes, np.array([empty, 10_000.0, 100]), Place.WHOLE)
+    some = Truth(np.full(3, 1), np.full(3, 100))
+    assert (sky.chance(codes, offsets, Place.WHOLE, some)[1] > 0.5) == believed
+
+
 def test_even_sure_detections_leave_room_for_another_idea_of_the_concept():
     sure, selected = np.array([1e-6, 1 - 1e-6]), np.array([False, True])
-    found = Surprise.expected().ranges(sure, np.array([9000.0, 1000.0]), selected)
+    surprise = Surprise.expected([SOME])
+    found = surprise.ranges(sure, np.array([9000.0, 1000.0]), selected)
     assert 0.85 < found.precision[0] < 0.95
-    nothing_to_dispute = Surprise.expected().ranges(sure, np.array([0.0, 1000.0]), selected)
+    nothing_to_dispute = surprise.ranges(sure, np.array([0.0, 1000.0]), selected)
     assert nothing_to_dispute.precision[0] > 0.99
 
 

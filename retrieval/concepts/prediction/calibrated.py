@@ -31,9 +31,7 @@ _WORTH_A_LOOK, _EVEN_ODDS = Threshold(0.1), Threshold(0.5)
 
 # Hand-picked labels say little of a library, and a detector that only they have tested, less.
 _UNTESTED_SURPRISE = 1.4
-# Collections differ most on whether a sliver counts. Chosen on training sources left out in turn.
-_ALL_OR_NOTHING_SURPRISE = 1.5
-# On those, without labels, open-ended queries lost F1 on average where less gain was predicted.
+# On left-out training sources, open-ended queries lost F1 on average where less gain was predicted.
 _CREDIBLE_GAIN = 0.01
 
 
@@ -75,9 +73,7 @@ class CalibratedModel:
             self.surprise = Surprise.freshly_taught()
         else:
             scale = _UNTESTED_SURPRISE if provisional or taught else 1
-            if all(each.condition.all_or_nothing for each in subjects):
-                scale *= _ALL_OR_NOTHING_SURPRISE
-            self.surprise = Surprise.expected(scale)
+            self.surprise = Surprise.expected([each.condition for each in subjects], scale)
         if sample is not None and self.fairly_tested:
             tested = self._blind.tally
             relevant = np.bincount(tested.keys, sample.relevant).astype(float)

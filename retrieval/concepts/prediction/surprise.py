@@ -6,11 +6,13 @@ low (a shift), or all too sure or unsure (a tilt). And its owner may draw the li
 elsewhere, which turns even the surest photos. Labelled photos of the library narrow all three.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from retrieval.concepts.conditions import Condition
 from retrieval.concepts.prediction.candidates import Floats, Performance, share
 from retrieval.concepts.prediction.fitting import logistic_weights, logit, sigmoid
 
@@ -18,6 +20,10 @@ from retrieval.concepts.prediction.fitting import logistic_weights, logit, sigmo
 # were left out in turn: of shift and tilt, in log odds, and of the share of disputed photos.
 SPREAD = np.array([0.5, 0.5])
 DISPUTED = 0.05
+# Counts that are all too high move photos into an interval at one end and out at the other, but
+# into an open-ended one only. And collections differ most on whether a sliver counts.
+OPEN_ENDED_SPREAD = np.array([0.75, 0.3])
+ALL_OR_NOTHING_SPREAD = np.array([1.5, 0.5])
 # The calibration has been fitted to the labels too; this many take half of that variance away.
 _HALVING_LABELS = 100
 _LEAST_LEFT = 0.18
@@ -50,8 +56,13 @@ class Surprise:
     disputed: float
 
     @classmethod
-    def expected(cls, scale: float = 1) -> "Surprise":
-        return cls(np.zeros(2), np.diag((scale * SPREAD) ** 2), scale * DISPUTED)
+    def expected(cls, conditions: Sequence[Condition], scale: float = 1) -> "Surprise":
+        spread = SPREAD
+        if all(each.all_or_nothing for each in conditions):
+            spread = ALL_OR_NOTHING_SPREAD
+        elif all(each.open_ended for each in conditions):
+            spread = OPEN_ENDED_SPREAD
+        return cls(np.zeros(2), np.diag((scale * spread) ** 2), scale * DISPUTED)
 
     @classmethod
     def freshly_taught(cls) -> "Surprise":
