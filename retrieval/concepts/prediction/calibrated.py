@@ -68,12 +68,13 @@ class CalibratedModel:
         self.mapped = SystemQueries(tuple(each.mapped_query for each in subjects))
         self.also = also
         self.fairly_tested = sample is not None and sample.representative
+        conditions = [each.condition for each in subjects]
         taught = not all(each.calibration.photos for each in subjects)
         if taught and (provisional or self.fairly_tested):
-            self.surprise = Surprise.freshly_taught()
+            self.surprise = Surprise.freshly_taught(conditions)
         else:
             scale = _UNTESTED_SURPRISE if provisional or taught else 1
-            self.surprise = Surprise.expected([each.condition for each in subjects], scale)
+            self.surprise = Surprise.expected(conditions, scale)
         if sample is not None and self.fairly_tested:
             tested = self._blind.tally
             relevant = np.bincount(tested.keys, sample.relevant).astype(float)

@@ -57,17 +57,13 @@ class Surprise:
 
     @classmethod
     def expected(cls, conditions: Sequence[Condition], scale: float = 1) -> "Surprise":
-        spread = SPREAD
-        if all(each.all_or_nothing for each in conditions):
-            spread = ALL_OR_NOTHING_SPREAD
-        elif all(each.open_ended for each in conditions):
-            spread = OPEN_ENDED_SPREAD
-        return cls(np.zeros(2), np.diag((scale * spread) ** 2), scale * DISPUTED)
+        return cls(np.zeros(2), np.diag((scale * _spread(conditions)) ** 2), scale * DISPUTED)
 
     @classmethod
-    def freshly_taught(cls) -> "Surprise":
+    def freshly_taught(cls, conditions: Sequence[Condition]) -> "Surprise":
         """Half of the photos picked to teach a concept show it, and few of the library's do."""
-        return cls(np.array([-0.5, -0.2]), np.diag(np.array([1, 0.7]) ** 2), 1.4 * DISPUTED)
+        spread = np.maximum([1, 0.7], _spread(conditions))
+        return cls(np.array([-0.5, -0.2]), np.diag(spread**2), 1.4 * DISPUTED)
 
     def after(self, probability: Floats, photos: Floats, relevant: Floats) -> "Surprise":
         """Having seen how many were relevant in some groups of representative photos."""
@@ -94,6 +90,12 @@ class Surprise:
         figures = np.array([share(hits, photos[selected].sum()), share(hits, hits + missed)])
         disputes = random.standard_normal(figures.shape) * self.disputed
         return Ranges(*map(_central, figures + disputes * _disputable(probability, photos)))
+
+
+def _spread(conditions: Sequence[Condition]) -> Floats:
+    if all(each.all_or_nothing for each in conditions):
+        return ALL_OR_NOTHING_SPREAD
+    return OPEN_ENDED_SPREAD if all(each.open_ended for each in conditions) else SPREAD
 
 
 def _disputable(probability: Floats, photos: Floats) -> float:
