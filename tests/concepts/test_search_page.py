@@ -2,6 +2,7 @@ import csv
 import html
 import io
 import re
+from collections import ChainMap
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from retrieval.concepts.masks import MaskLabel
 from retrieval.concepts.models import Concept, Label
 from retrieval.concepts.page.figures import bars
 from retrieval.concepts.prediction.candidates import Performance
+from retrieval.concepts.teaching.tasks import begin_teaching
 from retrieval.vision.landscapes import landscape
 
 ROW = {"c0-concept": "sky", "c0-place": "whole", "c0-low": "20", "c0-up": "40"}
@@ -162,6 +164,24 @@ def test_a_corrected_photo_is_drawn_with_its_label_and_not_its_detection(owner, 
     shown = [tile.shares[0] for tile in owner.get(photo.get_absolute_url()).context["concepts"]]
     for share in (result.shares[0], next(each for each in shown if each.concept == "sky")):
         assert share.patches.tolist() == [False] * 90 + [True] * 10
+
+
+def test_enough_labels_bring_the_offer_to_teach_until_it_is_taken(owner, library, monkeypatch):
+    monkeypatch.setattr("retrieval.concepts.page.screen.ENOUGH_LABELS", 6)
+    photos = library.add({f"{n}.jpg": landscape(n).image for n in range(6)})
+    top = MaskLabel(np.repeat(np.int8([1, 0]), [30, 70]), POSITIVE)
+    labels = [{photo.pk: {"sky": top, "person": top}} for photo in photos.values()]
+
+    def offers(text):
+        return re.findall(r"Teach (\w+) from", text_of(owner.get("/", {"q": text})))
+
+    save_masks(ChainMap(*labels[1:]), Label.Method.PAINTED)
+    assert offers("sky 20-40") == []
+    save_masks(labels[0], Label.Method.PAINTED)
+    assert offers("sky 20-40, no person") == ["sky"]
+    begin_teaching(Concept.objects.get(name="sky"), force=True)
+    library.work()
+    assert offers("sky 20-40") == []
 
 
 def test_the_first_search_survives_renaming_its_concept(owner, demo):

@@ -9,8 +9,10 @@ from django.http import QueryDict
 
 from retrieval.charts import Chart
 from retrieval.concepts import holdings
+from retrieval.concepts.answers import ENOUGH_LABELS
 from retrieval.concepts.conditions import Condition, text_of
 from retrieval.concepts.grid import Interval
+from retrieval.concepts.models import Concept
 from retrieval.concepts.page import figures
 from retrieval.concepts.page.entry_form import ConditionForm, rows_for, submitted_rows
 from retrieval.concepts.prediction.candidates import Goal
@@ -120,6 +122,14 @@ class Screen:
         """As for a taught concept that none of the photos which test it shows."""
         outcome = self.outcome
         return outcome is not None and outcome.conditions[0].measured_rates.assumed
+
+    @property
+    def worth_teaching(self) -> list[Concept]:
+        """Those with enough labels and still the shipped detector. Teaching leaves presence be."""
+        if self.outcome is None or self.outcome.basis.labels < ENOUGH_LABELS:
+            return []
+        names = {each.concept for each in self.outcome.query.conditions if not each.presence}
+        return [each.concept for each in holdings.detectors_of(sorted(names)) if not each.taught]
 
     @property
     def rates(self) -> list[Rate]:
