@@ -8,12 +8,13 @@ from itertools import permutations
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from evaluation.experiments.checks import LOCAL_LABELS, Check, Rehearsal, Verdict
 from evaluation.experiments.table import Record, Table
 from evaluation.experiments.tables import verdict_columns
-from evaluation.experiments.trials import USER_QUERIES
+from evaluation.experiments.trials import ENOUGH_RELEVANT, USER_QUERIES
 from retrieval.concepts import built_in
 from retrieval.concepts.built_in import BuiltIn
 from retrieval.concepts.conditions import ANY, MOSTLY, NONE, Condition
@@ -52,9 +53,11 @@ KINDS: Mapping[str, Queries] = {
 
 
 def _new_photos(shipped: BuiltIn, source: Source, extractor: Extractor) -> Examples:
-    """Those of a folder's photos that the detectors never trained on."""
-    new = np.array([not shipped.has_seen(digest) for digest in source.file_hashes])
-    return extractor.originals(source).take(new)
+    return extractor.originals(source).take(source.new_to(shipped))
+
+
+def _calibrations(shipped: BuiltIn) -> Calibrations:
+    return {concept: Calibration.from_bytes(data) for concept, data in shipped.calibrations.items()}
 
 
 def _revealed(collection: Unseen, labels: int, seed: int) -> Photos:
@@ -125,7 +128,7 @@ def _elsewhere(
     name: str, detectors: BuiltIn, photos: Examples, indoors: Examples | None = None
 ) -> Iterator[Record]:
     collection = unseen.detected(detectors.network, photos)
-    shipped = {concept: Calibration.from_bytes(c) for concept, c in detectors.calibrations.items()}
+    shipped = _calibrations(detectors)
     blind = _rehearsal(shipped, collection)
     yield from _record(name, "binomial model", [blind.binomial(*query) for query in INTERVALS])
     yield from _records(name, [blind])
@@ -139,6 +142,17 @@ def _elsewhere(
         rooms = unseen.detected(detectors.network, indoors)
         rare = _rehearsal(shipped, _among_rooms(collection, rooms))
         yield from _records(f"{name}, nine tenths indoors", [rare])
+
+
+def _by_subject(
+    name: str, detectors: BuiltIn, photos: Examples, subjects: NDArray[np.str_]
+) -> Iterator[Record]:
+    """As a folder of coasts or of streets is searched: its photos share the detector's errors."""
+    names, sizes = np.unique(subjects, return_counts=True)
+    parts = (photos.take(subjects == each) for each in names[sizes >= ENOUGH_RELEVANT])
+    shipped = _calibrations(detectors)
+    rehearsals = [_rehearsal(shipped, unseen.detected(detectors.network, part)) for part in parts]
+    yield from _records(f"{name}, one subject at a time", rehearsals)
 
 
 def measure(
@@ -163,7 +177,9 @@ def leave_one_out(trained: Sequence[Source], extractor: Extractor) -> Iterator[R
             rest = [each for each in trained if each != source]
             rebuilt = shipping.calibrate(network, rest, extractor)
             found = _new_photos(rebuilt, source, extractor)
-            yield from _elsewhere(f"{source.name} left out", rebuilt, found)
+            name, subjects = f"{source.name} left out", source.subjects[source.new_to(rebuilt)]
+            yield from _elsewhere(name, rebuilt, found)
+            yield from _by_subject(name, rebuilt, found, subjects)
 
 
 def main() -> None:

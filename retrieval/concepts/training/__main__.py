@@ -40,7 +40,7 @@ def measure(sources: list[Source], extractor: Extractor) -> Lines:
     """The shipped detectors on the photos that they were not trained on."""
     shipped = built_in.load()
     for source in sources:
-        unseen = np.array([not shipped.has_seen(digest) for digest in source.file_hashes])
+        unseen = source.new_to(shipped)
         yield from report.lines(shipped.network, source, extractor.originals(source), unseen)
 
 

@@ -31,7 +31,7 @@ def lines(
     if source.classes:
         found = _labelled(examples, detections)
     else:
-        found = _indoors(np.array([photo.name for photo in source.photos])[unseen], detections)
+        found = _indoors(source.subjects[unseen], detections)
     yield from (f"  {line}" for line in found)
 
 
@@ -72,11 +72,9 @@ def _no_people(empty: Floats, peopled: Floats, sizes: Floats) -> Iterator[str]:
         yield f"  people covering {low:.1%} to {up:.0%}: {inside.sum()} of {len(inside)} missed"
 
 
-def _indoors(names: NDArray[np.str_], detections: Detections) -> Iterator[str]:
-    """By the first word of the files' names, such as "room" in room_012.jpg."""
+def _indoors(kinds: NDArray[np.str_], detections: Detections) -> Iterator[str]:
     outdoors = detections.decisions[:, [CONCEPTS.index(name) for name in OUTDOORS]]
     wrong = (outdoors.mean(axis=2) >= 0.05).any(axis=1)
-    kinds = np.char.partition(names, "_")[:, 0]
     for kind in np.unique(kinds):
         count = f"{wrong[kinds == kind].sum()} of {(kinds == kind).sum()}"
         yield f"{kind}: {count} show 5 % or more of {', '.join(OUTDOORS)}"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from retrieval.concepts.built_in import CONCEPTS
+from retrieval.concepts.built_in import CONCEPTS, BuiltIn
 from retrieval.concepts.masks import OTHER, Classes, read_classes, read_mask
 from retrieval.vision.decoding import Picture, decode
 from retrieval.vision.formats import PHOTO_SUFFIXES
@@ -73,6 +73,15 @@ class Source:
     @cached_property
     def training_photos(self) -> list[Path]:
         return [photo for photo in self.photos if self.folds[photo] != HELD_OUT]
+
+    @cached_property
+    def subjects(self) -> NDArray[np.str_]:
+        """The first word of each file's name, such as "room" in room_012.jpg."""
+        return np.array([photo.name.partition("_")[0] for photo in self.photos])
+
+    def new_to(self, shipped: BuiltIn) -> NDArray[np.bool_]:
+        """Which photos those detectors were never trained on."""
+        return np.array([not shipped.has_seen(digest) for digest in self.file_hashes])
 
     def picture(self, photo: Path) -> Picture:
         with photo.open("rb") as file:
