@@ -13,9 +13,12 @@ const cells = patchGrid(grid, () => {
   };
 });
 
+const places = new Map(cells.map((cell) => [cell, cell.ariaLabel]));
+
 function fill(cell, concept) {
   cell.title = cell.dataset.concept = concept;
   cell.textContent = concept.slice(0, 2);
+  cell.ariaLabel = places.get(cell) + (concept && `: ${cell.textContent} for ${concept}`);
 }
 
 function search() {

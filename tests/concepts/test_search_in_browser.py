@@ -121,5 +121,6 @@ def test_a_painted_layout_finds_its_photos_and_survives_a_reload(demo_product, p
         expect(page).to_have_url(re.compile("paint=water%3A0{90}1{10}"))
         page.reload()
         expect(page.locator(".sketch [data-concept=water]")).to_have_count(10)
+        expect(cells.nth(90)).to_have_accessible_name("Row 10, column 1: wa for water")
         expect(page.locator(".coverage").first).to_contain_text(re.compile(r"water[1-9]\d %"))
         assert_accessible(page)
