@@ -61,7 +61,7 @@ def test_a_code_keeps_the_detected_count_exactly_and_the_expected_one_nearly(pla
     assert (np.abs(seen.expected - inside.sum(axis=1)) < 0.2 * doubt + 0.01).all()
 
 
-@pytest.mark.parametrize(
+every_kind_of_query = pytest.mark.parametrize(
     "queries",
     [
         PAPER,
@@ -75,12 +75,21 @@ def test_a_code_keeps_the_detected_count_exactly_and_the_expected_one_nearly(pla
     ],
     ids=["intervals", "amounts", "presence", "combined"],
 )
+
+
+@every_kind_of_query
 def test_predictions_come_true_on_photos_like_the_calibration(shipped, queries):
     result = verdict(shipped, queries)
     assert result.queries == len(queries)
     assert result.error.max() < 0.04
     assert result.held >= 0.8
     assert result.f1 >= result.typed_f1 - 0.01
+
+
+@every_kind_of_query
+def test_without_caution_for_other_collections_a_large_sample_leaves_less_error(queries):
+    plain = fit(detections(1500, seed=0), figure=True)
+    assert verdict(plain, queries, photos=20_000).error.max() < 0.03
 
 
 def test_a_hundred_labels_put_right_a_library_unlike_the_calibration(shipped):
