@@ -36,6 +36,7 @@ Queries = Sequence[Sequence[Condition]]
 _REGIONS = [name for name in built_in.CONCEPTS if name not in built_in.FIGURES]
 _SOME = Interval(10, 40)
 _DRAWS = 20
+_FIRST_LABELS = 5
 
 INTERVALS: Queries = [[Condition(c, u)] for c in built_in.CONCEPTS for u in USER_QUERIES]
 KINDS: Mapping[str, Queries] = {
@@ -132,7 +133,11 @@ def _elsewhere(
     blind = _rehearsal(shipped, collection)
     yield from _record(name, "binomial model", [blind.binomial(*query) for query in INTERVALS])
     yield from _records(name, [blind])
-    adapted = [_rehearsal(shipped, collection, LOCAL_LABELS, seed) for seed in range(_DRAWS)]
+    begun, adapted = (
+        [_rehearsal(shipped, collection, labels, seed) for seed in range(_DRAWS)]
+        for labels in (_FIRST_LABELS, LOCAL_LABELS)
+    )
+    yield from _records(f"{name}, {_FIRST_LABELS} labels", begun, with_revealed=True)
     yield from _records(f"{name}, {LOCAL_LABELS} labels", adapted, with_revealed=True)
     yield from _records(f"{name}, {LOCAL_LABELS} labels, the rest", adapted)
     after = partial(_taught, detectors.network, photos.features, collection)

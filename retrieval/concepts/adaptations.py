@@ -7,7 +7,7 @@ from hashlib import sha256
 from retrieval.concepts.prediction.calibration import Calibration, Examples
 from retrieval.library.pipeline import index_folder
 
-_VERSION = b"4"  # Change it with the way in which `Calibration.adapted` fits.
+_VERSION = b"5"  # Change it with the way in which `Calibration.adapted` fits.
 
 
 def adapted(name: str, start: Calibration, examples: Examples) -> Calibration:

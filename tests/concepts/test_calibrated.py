@@ -99,6 +99,17 @@ def test_a_hundred_labels_put_right_a_library_unlike_the_calibration(shipped):
     assert after.f1 > after.typed_f1 + 0.1
 
 
+def test_the_first_few_labels_hardly_move_a_calibration_that_is_right(shipped):
+    library = detections(2000, 1).examples()
+    codes, wanted = library.codes[Place.WHOLE], Truth(np.full(2000, 20), np.full(2000, 40))
+
+    def chances(calibration):
+        return calibration.coverage.chance(codes, 0, Place.WHOLE, wanted)
+
+    moved = [chances(shipped.adapted(library[rows])) for rows in np.arange(60).reshape(20, 3)]
+    assert np.abs(moved - chances(shipped)).mean() < 0.005
+
+
 def test_unrelated_photos_do_not_pass_for_missed_ones(shipped):
     assert verdict(shipped, PAPER, photos=20_000, showing=0.02).error.max() < 0.07
 

@@ -21,6 +21,9 @@ from retrieval.concepts.prediction.truth import Truth
 
 # A collection counts as its size to this power, so that the largest does not drown the others.
 _COLLECTION_POWER = 0.75
+# Fitted in full, a handful of labels made a shipped calibration worse on left-out sources. So they
+# count for less while they are few: this many count half.
+_HALF_TRUSTED = 40
 _TYPICAL_PROFILE = np.array([0.6, 0.08, 0.04, 0.05, 0.05, 0.18])
 
 
@@ -95,11 +98,14 @@ class Calibration:
             0,
         )
 
-    def adapted(self, examples: Examples, importance: Floats | float = 1.0) -> "Calibration":
-        """Moved towards these photos, the further the more of them there are."""
-        if not len(examples):
+    def adapted(self, examples: Examples) -> "Calibration":
+        """Moved towards a library's photos, the further the more of them there are."""
+        if not (labels := len(examples)):
             return self
-        importance = importance * np.ones(len(examples))
+        trust = labels / (labels + _HALF_TRUSTED) if self.photos else 1.0
+        return self.refitted(examples, np.full(labels, trust))
+
+    def refitted(self, examples: Examples, importance: Floats) -> "Calibration":
         truths = {place: Truth.of_patches(examples.labels, place) for place in Place}
         coverage = self.coverage.updated(examples.codes, truths, importance)
         presence = self.presence
@@ -152,7 +158,7 @@ def fit(held_out: HeldOut, figure: bool = False) -> Calibration:
         start = replace(
             start, presence=start.presence.profiled(examples.presence_codes, importance)
         )
-    fitted = start.adapted(examples, importance)
+    fitted = start.refitted(examples, importance)
     rates = DetectorRates.measured(examples.labels, examples.decisions)
     coverage = fitted.coverage if figure else fitted.coverage.for_other_collections()
     return replace(fitted, coverage=coverage, rates=rates, photos=len(examples))
