@@ -1,12 +1,14 @@
 """Predicted against actual for real detectors, on labelled photos that they never saw."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 
 from evaluation.experiments.trials import ENOUGH_RELEVANT
 from retrieval.concepts.conditions import Condition
+from retrieval.concepts.grid import Place
 from retrieval.concepts.prediction.binomial import (
     BinomialModel,
     DetectorRates,
@@ -70,35 +72,50 @@ class Verdict:
 class Rehearsal:
     """A labelled collection searched as a library that is shown only the labels in `revealed`.
 
-    Every concept's examples are of the same photos.
+    Every concept's examples are of the same photos. Those in `folder` are searched. The labels
+    count as imported, unless they are `hand_picked`.
     """
 
     def __init__(
-        self, shipped: Mapping[str, Calibration], examples: Mapping[str, Examples], revealed: Keys
+        self,
+        shipped: Mapping[str, Calibration],
+        examples: Mapping[str, Examples],
+        revealed: Keys,
+        hand_picked: bool = False,
     ) -> None:
         self.examples, self.revealed = examples, np.sort(revealed)
         self.knowledge = {}
+        self.folder = np.ones(max(map(len, examples.values()), default=0), bool)
         for concept, every in examples.items():
             shown = every[self.revealed]
-            labels = GroundTruth.of_examples(shown, self.revealed)
+            labels = GroundTruth.of_examples(shown, self.revealed, imported=not hand_picked)
+            worth = labels.import_worth(every.codes[Place.WHOLE], self.folder)
             self.knowledge[concept] = Knowledge.of(
-                shipped[concept], labels, np.arange(len(shown)), shown
+                shipped[concept], labels, np.arange(len(shown)), shown, worth
             )
         self._labels = {
             concept: GroundTruth.of_examples(every, np.arange(len(every)))
             for concept, every in examples.items()
         }
 
+    def narrowed(self, folder: Mask) -> "Rehearsal":
+        """With a filter on every search, and the same labels."""
+        narrowed = copy(self)
+        narrowed.folder = folder
+        return narrowed
+
     def calibrated(self, conditions: Sequence[Condition], with_revealed: bool = False) -> Check:
         """The revealed photos are certain to come out right, so they are left out unless asked."""
-        searched, relevant = self._truth(conditions)
-        searched[self.revealed] &= with_revealed
+        settled, relevant = self._truth(conditions)
+        passing = self.folder.copy()
+        passing[self.revealed] &= with_revealed
+        searched = settled & passing
         knowledge = [self.knowledge[condition.concept] for condition in conditions]
         subjects = [
             known.subject(condition, self.examples[condition.concept].codes_for(condition))
             for condition, known in zip(conditions, knowledge, strict=True)
         ]
-        model = calibrated_model(subjects, knowledge, searched)
+        model = calibrated_model(subjects, knowledge, searched, share=float(passing.mean()))
 
         def actual(rule: Rule) -> Performance:
             retrieved = model.selects(rule)[model.tally.keys]
@@ -128,11 +145,14 @@ class Rehearsal:
         return Check([condition], best.expected, actual, typed)
 
     def has_enough_relevant(self, conditions: Sequence[Condition]) -> bool:
+        if any(condition.concept not in self.examples for condition in conditions):
+            return False
         settled, relevant = self._truth(conditions)
         return int((settled & relevant).sum()) >= ENOUGH_RELEVANT
 
     def _truth(self, conditions: Sequence[Condition]) -> tuple[Mask, Mask]:
-        """The photos whose labels settle every condition, and those that meet them all."""
+        """The folder's photos whose labels settle every condition, and all that meet them."""
         truths = [self._labels[condition.concept].truth(condition) for condition in conditions]
         within = [t.within(c.user_query) for t, c in zip(truths, conditions, strict=True)]
-        return np.logical_and.reduce([t.settled for t in truths]), np.logical_and.reduce(within)
+        settled = np.logical_and.reduce([self.folder, *(truth.settled for truth in truths)])
+        return settled, np.logical_and.reduce(within)

@@ -15,6 +15,7 @@ from retrieval.concepts.prediction.binomial import (
     counted_distribution,
     estimated_distribution,
 )
+from retrieval.concepts.prediction.calibrated import CalibratedModel
 from retrieval.concepts.prediction.candidates import (
     Candidate,
     Goal,
@@ -36,16 +37,23 @@ ENOUGH_LABELS = 100
 
 @dataclass(frozen=True)
 class Holdings:
-    """What the library holds for a query. `subjects` and `knowledge` follow its conditions."""
+    """What the library holds for a query. `subjects` and `knowledge` follow its conditions.
+
+    `share` is how much of the library passes its filters.
+    """
 
     subjects: Sequence[Subject]
     knowledge: Sequence[Knowledge]
     searched: Mask
     not_searched: int
+    share: float = 1
+
+    def model(self, also: Rule | None = None) -> CalibratedModel:
+        return calibrated_model(self.subjects, self.knowledge, self.searched, also, self.share)
 
 
 def calibrated(query: Query, holdings: Holdings) -> Outcome:
-    model = calibrated_model(holdings.subjects, holdings.knowledge, holdings.searched, query.rule)
+    model = holdings.model(query.rule)
     chosen, marks = _choose(query, model.best, model.predict)
     tally = model.tally
 
@@ -63,7 +71,7 @@ def calibrated(query: Query, holdings: Holdings) -> Outcome:
         model.cloud,
         chosen,
         marks,
-        basis.calibrated_basis(query.conditions, holdings.knowledge, decided),
+        basis.calibrated_basis(query.conditions, holdings.knowledge, decided, model.discounted),
         [part.histogram(c.size) for part, c in zip(tally.parts, query.conditions, strict=True)],
         Ranking(tally.keys, selected, tally.probability, describe, depth),
     )
@@ -78,7 +86,8 @@ def binomial(query: Query, holdings: Holdings) -> Outcome:
     counts = subject.counts(subject.codes)
     truth = known.labels.truth(condition)
     fair = truth.settled & known.labels.representative & searched[known.labels.rows]
-    if (labels := int(fair.sum())) and labels >= min(ENOUGH_LABELS, searched.sum()):
+    enough = searched.sum() if known.lopsided else min(ENOUGH_LABELS, searched.sum())
+    if (labels := int(fair.sum())) and labels >= enough:
         complete = counted_distribution(truth.low[fair], condition.size)
     else:
         histogram = np.bincount(counts[searched], minlength=condition.size + 1)
@@ -89,7 +98,7 @@ def binomial(query: Query, holdings: Holdings) -> Outcome:
     outcome = _by_counts(query, holdings, model, counts, grounds)
 
     rule = outcome.chosen.rule
-    sober = calibrated_model([replace(subject, labelled=None)], [known], searched)
+    sober = replace(holdings, subjects=[replace(subject, labelled=None)]).model()
     measured = _measured(sober.measure, sober.typed, rule)
     return replace(outcome, calibrated=sober.predict(rule).expected, measured=measured)
 

@@ -11,7 +11,10 @@ FEW_LABELS = 30  # A random sample below this says little, though it alone now c
 
 
 def calibrated_basis(
-    conditions: Sequence[Condition], knowledge: Sequence[Knowledge], decided: bool
+    conditions: Sequence[Condition],
+    knowledge: Sequence[Knowledge],
+    decided: bool,
+    mostly_outside: bool,
 ) -> Basis:
     """`decided` is whether labels settled the answer for some of the searched photos."""
     concepts: dict[str, list[str]] = {}
@@ -27,10 +30,16 @@ def calibrated_basis(
     provisional = any(known.provisional for known in knowledge)
     if provisional:
         sentences.append("It is provisional until a random sample is labelled.")
+    elif any(known.lopsided for known in knowledge):
+        sentences.append(
+            "The imported photos are unlike the others and count for less: label a random sample."
+        )
     elif any(known.representative and len(known.tested) < FEW_LABELS for known in knowledge):
         sentences.append("So small a sample says little: label about a hundred.")
     elif not all(known.representative for known in knowledge):
         sentences.append("Labelling a random sample of this library narrows the range.")
+    if mostly_outside:
+        sentences.append("Most of the labels lie outside the filters, so the range is wider.")
     if decided:
         sentences.append("Where a photo is labelled, its label decides.")
     return Basis(" ".join(sentences), min(len(known.tested) for known in knowledge), provisional)
@@ -40,11 +49,11 @@ def _grounds(known: Knowledge) -> str:
     local = len(known.tested)
     if known.representative:
         return f"{_photos(local, 'labelled')} of this library, imported or drawn at random"
-    if local:
-        return f"{_photos(local, 'hand-picked')}, which may be unlike the rest of the library"
+    picked = f"{_photos(local, 'hand-picked')}, which may be unlike the rest of the library"
     if known.calibration.photos:
-        return "labelled photos of other collections, and none of this library"
-    return "how detectors usually behave, as no label has tested this one"
+        here = f"a little on {picked}" if local else "none of this library"
+        return f"labelled photos of other collections, and {here}"
+    return picked if local else "how detectors usually behave, as no label has tested this one"
 
 
 def binomial_basis(rates: DetectorRates, distribution: Distribution, labels: int) -> Basis:

@@ -60,6 +60,11 @@ def detected_count(codes: NDArray[np.integer]) -> NDArray[np.intp]:
     return (codes // _LEVELS**2).astype(np.intp)
 
 
+def sighted(codes: Codes) -> NDArray[np.bool_]:
+    """Whether any patch was detected."""
+    return codes >= _LEVELS**2
+
+
 def summarise_presence(presence: NDArray[np.floating]) -> Codes:
     """Code (n,) probabilities that the concept is anywhere in the picture."""
     least = 1 / (1 + np.exp(_LOGIT_LIMIT))

@@ -24,7 +24,7 @@ from retrieval.concepts.query import Query
 from retrieval.concepts.query_text import Vocabulary
 from retrieval.library.columns import resized
 from retrieval.library.errors import LibraryError
-from retrieval.library.filters import Scope, scope, unread_files
+from retrieval.library.filters import Filters, Scope, scope, unread_files
 from retrieval.library.snapshots import once_per_snapshot
 
 Value = TypeVar("Value")
@@ -66,7 +66,8 @@ def for_query(query: Query) -> Holdings:
         for condition, columns, known in zip(query.conditions, opened, knowledge, strict=True)
     ]
     waiting = within.count - int(np.count_nonzero(searched))
-    return Holdings(subjects, knowledge, searched, waiting + unread_files(query.filters))
+    share = within.count / max(scope(Filters(demo=query.filters.demo)).count, 1)
+    return Holdings(subjects, knowledge, searched, waiting + unread_files(query.filters), share)
 
 
 def detectors_of(concepts: Sequence[str]) -> list[Detector]:
@@ -93,11 +94,14 @@ def knowledge_of(
 ) -> Knowledge:
     """Demo photos calibrate searches of demo photos, and nothing else."""
     labels = labels_of(detector.concept_id, revision, generated)
-    indexed = columns.has(labels.rows)
+    labels, worth = labels[columns.has(labels.rows)], 1.0
+    if labels.imported.any():
+        library = searchable(scope(Filters(demo=generated)), [columns])
+        worth = labels.import_worth(columns.codes(Place.WHOLE), library)
     # Not the table's revision: that changes with every photo that arrives, labelled or not.
-    state = (detector.pk, columns.columns.folder, revision, int(indexed.sum()))
+    state = (detector.pk, columns.columns.folder, revision, len(labels.rows), worth)
     name = f"{detector.concept_id}{'-demo' if generated else ''}"
-    return _KNOWLEDGE.get(name, state, lambda: _learn(name, detector, columns, labels[indexed]))
+    return _KNOWLEDGE.get(name, state, lambda: _learn(name, detector, columns, labels, worth))
 
 
 def labels_of(concept_id: int, revision: UUID | None, generated: bool) -> GroundTruth:
@@ -108,7 +112,11 @@ def labels_of(concept_id: int, revision: UUID | None, generated: bool) -> Ground
 
 
 def _learn(
-    name: str, detector: Detector, columns: DetectorColumns, labels: GroundTruth
+    name: str,
+    detector: Detector,
+    columns: DetectorColumns,
+    labels: GroundTruth,
+    import_worth: float,
 ) -> Knowledge:
     rows = labels.rows
     decisions, presence = columns.decisions(rows), columns.presence_codes[rows]
@@ -125,4 +133,4 @@ def _learn(
     asked = presence if detector.has_presence else None
     examples = Examples(labels.patches, labels.present, decisions, codes, asked)
     adapt = partial(adaptations.adapted, name)
-    return Knowledge.of(detector.calibration, labels, unseen, examples[unseen], adapt)
+    return Knowledge.of(detector.calibration, labels, unseen, examples[unseen], import_worth, adapt)

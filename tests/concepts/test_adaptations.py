@@ -8,6 +8,7 @@ from retrieval.concepts.prediction.calibration import Calibration, HeldOut
 from retrieval.library.pipeline import index_folder
 
 START = Calibration.untested()
+IN_FULL = np.ones(40)
 
 
 @pytest.fixture
@@ -20,13 +21,14 @@ def examples(library):
 
 @pytest.fixture
 def file(examples):
-    adaptations.adapted("sky", START, examples)
+    adaptations.adapted("sky", START, examples, IN_FULL)
     return index_folder() / ".adaptations" / "sky"
 
 
-def assert_fitted(start, examples):
-    wanted = start.adapted(examples).to_bytes()
-    assert adaptations.adapted("sky", start, examples).to_bytes() == wanted != start.to_bytes()
+def assert_fitted(start, examples, importance=IN_FULL):
+    wanted = start.adapted(examples, importance).to_bytes()
+    kept = adaptations.adapted("sky", start, examples, importance)
+    assert kept.to_bytes() == wanted != start.to_bytes()
 
 
 def test_the_same_labels_are_fitted_once(examples, file):
@@ -36,7 +38,7 @@ def test_the_same_labels_are_fitted_once(examples, file):
 
 
 def test_a_kept_fit_still_says_that_its_rates_are_assumed(examples, file):
-    assert adaptations.adapted("sky", START, examples).rates.assumed
+    assert adaptations.adapted("sky", START, examples, IN_FULL).rates.assumed
 
 
 def test_other_labels_detections_or_a_new_release_are_fitted_afresh(examples, file):
@@ -44,10 +46,14 @@ def test_other_labels_detections_or_a_new_release_are_fitted_afresh(examples, fi
     for start, changed in [
         (START, replace(examples, labels=examples.labels[::-1])),
         (START, replace(examples, codes=codes)),
-        (START.adapted(examples[np.arange(9)]), examples),
+        (START.adapted(examples[np.arange(9)], IN_FULL[:9]), examples),
     ]:
         assert_fitted(start, changed)
         assert_fitted(START, examples)
+
+
+def test_labels_that_have_come_to_count_for_less_are_fitted_afresh(examples, file):
+    assert_fitted(START, examples, IN_FULL / 2)
 
 
 @pytest.mark.parametrize("damage", [lambda old: old[:-9], lambda old: old[:-9] + bytes(9)])

@@ -99,17 +99,6 @@ def test_a_hundred_labels_put_right_a_library_unlike_the_calibration(shipped):
     assert after.f1 > after.typed_f1 + 0.1
 
 
-def test_the_first_few_labels_hardly_move_a_calibration_that_is_right(shipped):
-    library = detections(2000, 1).examples()
-    codes, wanted = library.codes[Place.WHOLE], Truth(np.full(2000, 20), np.full(2000, 40))
-
-    def chances(calibration):
-        return calibration.coverage.chance(codes, 0, Place.WHOLE, wanted)
-
-    moved = [chances(shipped.adapted(library[rows])) for rows in np.arange(60).reshape(20, 3)]
-    assert np.abs(moved - chances(shipped)).mean() < 0.005
-
-
 def test_unrelated_photos_do_not_pass_for_missed_ones(shipped):
     assert verdict(shipped, PAPER, photos=20_000, showing=0.02).error.max() < 0.07
 
@@ -138,6 +127,14 @@ def test_a_coverage_with_an_open_end_has_a_wider_range(shipped, coverage, wider)
     )
     assert len(open_ended.results) == pytest.approx(len(closed.results), rel=0.01)
     assert width(open_ended) > wider * width(closed)
+
+
+def test_a_coverage_that_begins_at_a_sliver_has_a_wider_range(shipped):
+    examples = detections(3000, 1).examples()
+    little, other = (
+        search(shipped, examples, [Condition("sky", Interval(low, 20))]) for low in (1, 2)
+    )
+    assert width(little) > 1.2 * width(other)
 
 
 def test_without_labels_an_open_ended_query_is_run_as_typed_unless_much_is_gained(shipped):

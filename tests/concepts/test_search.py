@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from PIL import Image
 
 from retrieval.concepts import built_in
 from retrieval.concepts.labelling.saving import save_masks
@@ -86,6 +87,26 @@ def test_a_new_label_counts_at_once_whatever_the_filter(library, photos):
     assert np.flatnonzero(matching("road 70-90")).tolist() == [photos[0].pk]
     elsewhere = search("road 70-90", folder=str(library.folder / "b"))
     assert (elsewhere.searched, elsewhere.basis.labels, found(elsewhere)) == (3, 1, [])
+
+
+def test_the_basis_says_when_an_import_is_unlike_the_photos_that_came_later(library):
+    plain = {f"plain/{n}.jpg": Image.new("RGB", (64, 64), (90 + 4 * n, 20, 20)) for n in range(12)}
+    views = library.add({f"views/{seed}.jpg": landscape(seed).image for seed in range(24)})
+    label(views.values(), "sky", 30)
+    assert "count for less" not in search("sky").basis.account
+    library.add(plain)
+    basis = search("sky").basis
+    assert "count for less" in basis.account
+    assert (basis.labels, basis.provisional) == (24, False)
+
+
+def test_the_basis_says_when_most_labels_lie_outside_the_filters(library):
+    photos = library.add({f"{'ab'[n > 1]}/{n}.jpg": landscape(n).image for n in range(30)})
+    label(list(photos.values())[1:], "sky", 30)
+    small, large = (search("sky", folder=str(library.folder / name)).basis for name in "ab")
+    assert "outside the filters" in small.account
+    assert "outside the filters" not in large.account
+    assert (small.labels, small.provisional) == (29, False)
 
 
 def test_the_detectors_training_photos_measure_nothing(photos, monkeypatch):

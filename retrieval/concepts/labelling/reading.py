@@ -46,5 +46,6 @@ def ground_truth(concept_id: int, generated: bool | None = None) -> GroundTruth:
         patches=np.frombuffer(b"".join(patches), np.int8).reshape(-1, PATCHES),
         present=np.array(presence, np.int8),
         representative=np.isin(choices, Label.REPRESENTATIVE),
+        imported=np.array(choices) == Label.Choice.BULK.value,
         binding=np.array(methods) != Label.Method.GENERATED.value,
     )

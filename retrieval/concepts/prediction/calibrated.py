@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from retrieval.concepts import evidence
+from retrieval.concepts.prediction import trust
 from retrieval.concepts.prediction.candidates import (
     Candidate,
     Floats,
@@ -31,6 +32,8 @@ _WORTH_A_LOOK, _EVEN_ODDS = Threshold(0.1), Threshold(0.5)
 
 # Hand-picked labels say little of a library, and a detector that only they have tested, less.
 _UNTESTED_SURPRISE = 1.4
+# The photos of one folder share a subject, and with it the detector's errors.
+_FOLDER_SURPRISE = 0.3
 # On left-out training sources, open-ended queries lost F1 on average where less gain was predicted.
 _CREDIBLE_GAIN = 0.01
 
@@ -39,12 +42,13 @@ _CREDIBLE_GAIN = 0.01
 class Sample:
     """Labelled photos that test a query: its answer on them is known, but not to the detectors.
 
-    `codes` follows the conditions.
+    `codes` follows the conditions. For `worth`, see `trust`.
     """
 
     rows: Keys
     codes: Sequence[evidence.Codes]
     relevant: Mask
+    worth: Floats
     representative: bool
 
 
@@ -52,7 +56,7 @@ class CalibratedModel:
     """Predictions for one query on the searched rows of one library.
 
     With several conditions, the only system queries that can be scored are the typed one, the
-    mapped one and `also`.
+    mapped one and `also`. `share` is how much of the library passes the search's filters.
     """
 
     def __init__(
@@ -62,25 +66,24 @@ class CalibratedModel:
         sample: Sample | None = None,
         provisional: bool = False,
         also: Rule | None = None,
+        share: float = 1,
     ) -> None:
         self.subjects, self.searched, self.sample = subjects, searched, sample
         self.typed = SystemQueries(tuple(each.condition.user_query for each in subjects))
         self.mapped = SystemQueries(tuple(each.mapped_query for each in subjects))
         self.also = also
         self.fairly_tested = sample is not None and sample.representative
-        conditions = [each.condition for each in subjects]
-        taught = not all(each.calibration.photos for each in subjects)
-        if taught and (provisional or self.fairly_tested):
-            self.surprise = Surprise.freshly_taught(conditions)
-        else:
-            scale = _UNTESTED_SURPRISE if provisional or taught else 1
-            self.surprise = Surprise.expected(conditions, scale)
+        self.surprise = _before_labels(subjects, self.fairly_tested, provisional, share)
+        self.discounted = False  # Whether the filters take half of the sample's worth away.
         if sample is not None and self.fairly_tested:
-            tested = self._blind.tally
-            relevant = np.bincount(tested.keys, sample.relevant).astype(float)
-            self.surprise = self.surprise.after(
-                tested.probability, tested.photos.astype(float), relevant
+            inside = trust.within_filters(searched[sample.rows], share)
+            tested, worth = self._blind.tally, sample.worth * inside
+            self.discounted = bool(inside.mean() < 0.5)
+            photos, relevant = (
+                np.bincount(tested.keys, each).astype(float)
+                for each in (worth, worth * sample.relevant)
             )
+            self.surprise = self.surprise.after(tested.probability, photos, relevant)
         rules = [self.typed, self.mapped]
         if len(subjects) > 1 and isinstance(also, SystemQueries):
             rules.append(also)
@@ -193,6 +196,17 @@ class CalibratedModel:
 
     def _corrected(self, tally: Tally) -> Tally:
         return replace(tally, probability=self.surprise.corrected(tally.probability))
+
+
+def _before_labels(
+    subjects: Sequence[Subject], fairly_tested: bool, provisional: bool, share: float
+) -> Surprise:
+    conditions = [each.condition for each in subjects]
+    taught = not all(each.calibration.photos for each in subjects)
+    if taught and (provisional or fairly_tested):
+        return Surprise.freshly_taught(conditions)
+    scale = _UNTESTED_SURPRISE if provisional or taught else 1
+    return Surprise.expected(conditions, scale * (1 + _FOLDER_SURPRISE * trust.oddness(share)))
 
 
 def _selects(tally: Tally, rule: Rule) -> Mask:

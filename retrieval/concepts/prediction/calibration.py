@@ -21,9 +21,6 @@ from retrieval.concepts.prediction.truth import Truth
 
 # A collection counts as its size to this power, so that the largest does not drown the others.
 _COLLECTION_POWER = 0.75
-# Fitted in full, a handful of labels made a shipped calibration worse on left-out sources. So they
-# count for less while they are few: this many count half.
-_HALF_TRUSTED = 40
 _TYPICAL_PROFILE = np.array([0.6, 0.08, 0.04, 0.05, 0.05, 0.18])
 
 
@@ -98,14 +95,10 @@ class Calibration:
             0,
         )
 
-    def adapted(self, examples: Examples) -> "Calibration":
-        """Moved towards a library's photos, the further the more of them there are."""
-        if not (labels := len(examples)):
+    def adapted(self, examples: Examples, importance: Floats) -> "Calibration":
+        """Moved towards these photos, each of which counts as much as its `importance`."""
+        if not len(examples):
             return self
-        trust = labels / (labels + _HALF_TRUSTED) if self.photos else 1.0
-        return self.refitted(examples, np.full(labels, trust))
-
-    def refitted(self, examples: Examples, importance: Floats) -> "Calibration":
         truths = {place: Truth.of_patches(examples.labels, place) for place in Place}
         coverage = self.coverage.updated(examples.codes, truths, importance)
         presence = self.presence
@@ -158,7 +151,7 @@ def fit(held_out: HeldOut, figure: bool = False) -> Calibration:
         start = replace(
             start, presence=start.presence.profiled(examples.presence_codes, importance)
         )
-    fitted = start.refitted(examples, importance)
+    fitted = start.adapted(examples, importance)
     rates = DetectorRates.measured(examples.labels, examples.decisions)
     coverage = fitted.coverage if figure else fitted.coverage.for_other_collections()
     return replace(fitted, coverage=coverage, rates=rates, photos=len(examples))

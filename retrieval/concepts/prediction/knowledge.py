@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from retrieval.concepts import evidence
 from retrieval.concepts.conditions import Condition
 from retrieval.concepts.grid import PATCHES, POSITIVE, Place
+from retrieval.concepts.prediction import trust
 from retrieval.concepts.prediction.binomial import DetectorRates
 from retrieval.concepts.prediction.calibrated import CalibratedModel, Sample
 from retrieval.concepts.prediction.calibration import Calibration, Examples
-from retrieval.concepts.prediction.candidates import Rule
+from retrieval.concepts.prediction.candidates import Floats, Rule
 from retrieval.concepts.prediction.tally import Keys, Labelled, Mask, Subject
 from retrieval.concepts.prediction.truth import Truth
 
@@ -34,20 +35,29 @@ class GroundTruth:
     patches: NDArray[np.int8]
     present: NDArray[np.int8]
     representative: Mask
+    imported: Mask
     binding: Mask
     _truths: dict[Place | None, Truth] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def none(cls) -> "GroundTruth":
         patches = np.empty((0, PATCHES), np.int8)
-        return cls(np.empty(0, np.intp), patches, np.empty(0, np.int8), *np.empty((2, 0), bool))
+        return cls(np.empty(0, np.intp), patches, np.empty(0, np.int8), *np.empty((3, 0), bool))
 
     @classmethod
-    def of_examples(cls, examples: Examples, rows: Keys) -> "GroundTruth":
-        return cls(rows, examples.labels, examples.present, *np.ones((2, len(rows)), bool))
+    def of_examples(cls, examples: Examples, rows: Keys, imported: bool = True) -> "GroundTruth":
+        """Labels that were all imported, or else all picked by hand."""
+        fair, binding = np.full(len(rows), imported), np.ones(len(rows), bool)
+        return cls(rows, examples.labels, examples.present, fair, fair, binding)
 
     def __getitem__(self, kept: Mask) -> "GroundTruth":
         return GroundTruth(*(getattr(self, each.name)[kept] for each in fields(self) if each.init))
+
+    def import_worth(self, codes: evidence.Codes, library: Mask) -> float:
+        """What an imported label counts for, given the whole-picture codes of a library's rows."""
+        unlabelled = library.copy()
+        unlabelled[self.rows] = False
+        return trust.of_import(evidence.sighted(codes), self.rows[self.imported], unlabelled)
 
     def truth(self, condition: Condition) -> Truth:
         place = None if condition.presence else condition.place
@@ -64,13 +74,14 @@ class GroundTruth:
 class Knowledge:
     """A detector's calibration in one library.
 
-    `tested` are the positions in `labels` that it rests on, and `examples` their detections.
+    `tested` are the positions in `labels` that it rests on, with their detections and their worth.
     """
 
     calibration: Calibration
     labels: GroundTruth
     tested: Keys
     examples: Examples
+    worth: Floats
     representative: bool
 
     @classmethod
@@ -80,24 +91,38 @@ class Knowledge:
         labels: GroundTruth,
         unseen: Keys,
         examples: Examples,
-        adapt: Callable[[Calibration, Examples], Calibration] = Calibration.adapted,
+        import_worth: float = 1,
+        adapt: Callable[[Calibration, Examples, Floats], Calibration] = Calibration.adapted,
     ) -> "Knowledge":
         """`examples` are detections that never saw their label, at the positions `unseen`."""
         fair = labels.representative[unseen]
-        if fair.any():
+        if representative := bool(fair.any()):
             unseen, examples = unseen[fair], examples[fair]
         fitted = np.random.default_rng(0).permutation(len(examples))[:MAX_FITTED]
-        calibration = adapt(shipped, examples[fitted])
+        worth = np.where(labels.imported[unseen], import_worth, 1.0)
+        sighted = evidence.sighted(examples.codes[Place.WHOLE])
+        # A detector that was taught from nothing has only these labels to go by.
+        importance = (
+            trust.in_fit(worth[fitted], sighted[fitted], representative)
+            if shipped.photos
+            else np.ones(len(fitted))
+        )
+        calibration = adapt(shipped, examples[fitted], importance)
         showing = (examples.labels == POSITIVE).any(axis=1).sum()
         if showing >= (_MIN_FOR_RATES if shipped.photos else 1):
             rates = DetectorRates.measured(examples.labels, examples.decisions)
             calibration = replace(calibration, rates=rates)
-        return cls(calibration, labels, unseen, examples, bool(fair.any()))
+        return cls(calibration, labels, unseen, examples, worth, representative)
 
     @property
     def provisional(self) -> bool:
         """Whether it rests on hand-picked labels alone, or on none at all."""
         return not self.representative and (len(self.tested) > 0 or not self.calibration.photos)
+
+    @property
+    def lopsided(self) -> bool:
+        """Whether it rests on imported photos that are unlike the rest of the library."""
+        return bool(self.worth.sum() < 0.4 * len(self.worth))
 
     def subject(self, condition: Condition, codes: evidence.Codes) -> Subject:
         labels = self.labels
@@ -110,10 +135,11 @@ def calibrated_model(
     knowledge: Sequence[Knowledge],
     searched: Mask,
     also: Rule | None = None,
+    share: float = 1,
 ) -> CalibratedModel:
     sample = _sample([subject.condition for subject in subjects], knowledge)
     provisional = any(each.provisional for each in knowledge)
-    return CalibratedModel(subjects, searched, sample, provisional, also)
+    return CalibratedModel(subjects, searched, sample, provisional, also, share)
 
 
 def _sample(conditions: Sequence[Condition], knowledge: Sequence[Knowledge]) -> Sample | None:
@@ -126,10 +152,11 @@ def _sample(conditions: Sequence[Condition], knowledge: Sequence[Knowledge]) -> 
     rows = reduce(lambda some, others: some[np.isin(some, others, assume_unique=True)], settled)
     if not len(rows):
         return None
-    codes, relevant = [], np.ones(len(rows), bool)
+    codes, relevant, worth = [], np.ones(len(rows), bool), np.ones(len(rows))
     for condition, known in pairs:
         example = np.searchsorted(known.labels.rows[known.tested], rows)
         codes.append(known.examples.codes_for(condition)[example])
         truth = known.labels.truth(condition)[known.tested[example]]
         relevant &= truth.within(condition.user_query)
-    return Sample(rows, codes, relevant, all(known.representative for known in knowledge))
+        worth = np.minimum(worth, known.worth[example])
+    return Sample(rows, codes, relevant, worth, all(known.representative for known in knowledge))

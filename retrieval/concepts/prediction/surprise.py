@@ -18,15 +18,18 @@ from retrieval.concepts.prediction.fitting import logistic_weights, logit, sigmo
 
 # Standard deviations before any label of the library is seen, chosen on training collections that
 # were left out in turn: of shift and tilt, in log odds, and of the share of disputed photos.
-SPREAD = np.array([0.5, 0.5])
-DISPUTED = 0.05
+SPREAD = np.array([0.55, 0.6, 0.03])
 # Counts that are all too high move photos into an interval at one end and out at the other, but
 # into an open-ended one only. And collections differ most on whether a sliver counts.
-OPEN_ENDED_SPREAD = np.array([0.75, 0.3])
-ALL_OR_NOTHING_SPREAD = np.array([1.5, 0.5])
+OPEN_ENDED_SPREAD = np.array([0.75, 0.3, 0.05])
+FROM_A_SLIVER_SPREAD = np.array([1, 0.8, 0.03])
+ALL_OR_NOTHING_SPREAD = np.array([1.5, 0.5, 0.05])
+FRESHLY_TAUGHT_SPREAD = np.array([1, 0.7, 0.07])
 # The calibration has been fitted to the labels too; this many take half of that variance away.
 _HALVING_LABELS = 100
 _LEAST_LEFT = 0.18
+# Where a smaller share of the labelled photos is likely to be relevant, they count for fewer.
+_USUAL_SHARE = 0.05
 # What no label removes: the model's form, and one folder's difference from the next.
 LASTING_SPREAD = np.array([0.1, 0.1])
 
@@ -57,17 +60,22 @@ class Surprise:
 
     @classmethod
     def expected(cls, conditions: Sequence[Condition], scale: float = 1) -> "Surprise":
-        return cls(np.zeros(2), np.diag((scale * _spread(conditions)) ** 2), scale * DISPUTED)
+        return cls._spread_around(np.zeros(2), scale * _spread(conditions))
 
     @classmethod
     def freshly_taught(cls, conditions: Sequence[Condition]) -> "Surprise":
         """Half of the photos picked to teach a concept show it, and few of the library's do."""
-        spread = np.maximum([1, 0.7], _spread(conditions))
-        return cls(np.array([-0.5, -0.2]), np.diag(spread**2), 1.4 * DISPUTED)
+        spread = np.maximum(FRESHLY_TAUGHT_SPREAD, _spread(conditions))
+        return cls._spread_around(np.array([-0.5, -0.2]), spread)
+
+    @classmethod
+    def _spread_around(cls, mean: Floats, spread: Floats) -> "Surprise":
+        return cls(mean, np.diag(spread[:2] ** 2), float(spread[2]))
 
     def after(self, probability: Floats, photos: Floats, relevant: Floats) -> "Surprise":
         """Having seen how many were relevant in some groups of representative photos."""
-        left = np.sqrt(max(_HALVING_LABELS / (_HALVING_LABELS + photos.sum()), _LEAST_LEFT))
+        telling = float(min(photos.sum(), np.sum(photos * probability) / _USUAL_SHARE))
+        left = np.sqrt(max(_HALVING_LABELS / (_HALVING_LABELS + telling), _LEAST_LEFT))
         prior, spread = left**2 * self.mean, left * np.sqrt(np.diag(self.covariance))
         mean, covariance = logistic_weights(
             _features(probability), logit(probability), photos, relevant / photos, prior, spread
@@ -95,6 +103,8 @@ class Surprise:
 def _spread(conditions: Sequence[Condition]) -> Floats:
     if all(each.all_or_nothing for each in conditions):
         return ALL_OR_NOTHING_SPREAD
+    if any(each.user_query.low == 1 and not each.all_or_nothing for each in conditions):
+        return FROM_A_SLIVER_SPREAD
     return OPEN_ENDED_SPREAD if all(each.open_ended for each in conditions) else SPREAD
 
 

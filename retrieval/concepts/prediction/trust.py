@@ -1,0 +1,62 @@
+"""How much each label counts. One is a photo drawn at random from those that are searched.
+
+Labels chosen in any other way repeat one error many times over, so there is a most that they can
+be worth together. Every figure here was chosen on training sources that were left out in turn.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrieval.concepts.prediction.candidates import Floats
+from retrieval.concepts.prediction.fitting import logit
+
+Mask = NDArray[np.bool_]
+
+# Fitted in full, a handful of labels make a shipped calibration worse. They count half when the
+# concept was detected in this many of them.
+_HALF_FITTED = 20
+# People pick the photos on which a detector failed.
+_MOST_HAND_PICKED = 1
+# Labels outside the small folder that is searched.
+_MOST_OUTSIDE = 10
+# Imported labels among which the log odds of a sighting differ by one from the other photos'.
+_MOST_LOPSIDED = 10
+_CHANCE_DEVIATIONS = 1.5
+
+
+def in_fit(worth: Floats, sighted: Mask, representative: bool) -> Floats:
+    """For refitting a calibration that shipped."""
+    sightings = worth @ sighted + 1
+    tempered = worth * sightings / (sightings + _HALF_FITTED)
+    return (
+        tempered if representative else np.minimum(tempered, _MOST_HAND_PICKED / max(len(worth), 1))
+    )
+
+
+def oddness(share: float) -> float:
+    """How unlike its library such a part of it may be, from 0 for all to 1 for a small folder."""
+    return (1 - share) ** 3
+
+
+def within_filters(passing: Mask, share: float) -> Floats:
+    """For a search of this `share` of the library, whose filters only some labelled photos pass."""
+    return np.where(passing, 1, 1 / (1 + oddness(share) * np.sum(~passing) / _MOST_OUTSIDE))
+
+
+def of_import(sighted: Mask, imported: NDArray[np.intp], unlabelled: Mask) -> float:
+    """For the `imported` rows, by how often the concept was `sighted` in them and in the others.
+
+    Masks often come only for the photos that show a concept, and would teach that all do. The
+    answer is a power of two, so that one more photo in the library seldom calls for a new fit.
+    """
+    photos = np.array([len(imported), np.count_nonzero(unlabelled)])
+    if not photos.all():
+        return 1
+    sightings = np.array(
+        [np.count_nonzero(each) for each in (sighted[imported], sighted & unlabelled)]
+    )
+    pooled, (ours, theirs) = sightings.sum() / photos.sum(), (sightings + 0.5) / (photos + 1)
+    chance = _CHANCE_DEVIATIONS * np.sqrt(pooled * (1 - pooled) * np.sum(1 / photos))
+    beyond_chance = ours - np.clip(ours - theirs, -chance, chance)
+    lopsided = np.ptp(logit(np.array([beyond_chance, theirs])))
+    return float(0.5 ** np.rint(np.log2(1 + len(imported) * lopsided**2 / _MOST_LOPSIDED)))
