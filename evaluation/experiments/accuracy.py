@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import permutations
+from itertools import chain, permutations
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from evaluation.experiments.checks import LOCAL_LABELS, Check, Rehearsal, Verdict
+from evaluation.experiments.habits import HABITS
 from evaluation.experiments.table import Record, Table
 from evaluation.experiments.tables import verdict_columns
 from evaluation.experiments.trials import ENOUGH_RELEVANT, USER_QUERIES
@@ -36,7 +37,6 @@ Queries = Sequence[Sequence[Condition]]
 _REGIONS = [name for name in built_in.CONCEPTS if name not in built_in.FIGURES]
 _SOME = Interval(10, 40)
 _DRAWS = 20
-_FIRST_LABELS = 5
 
 INTERVALS: Queries = [[Condition(c, u)] for c in built_in.CONCEPTS for u in USER_QUERIES]
 KINDS: Mapping[str, Queries] = {
@@ -133,11 +133,10 @@ def _elsewhere(
     blind = _rehearsal(shipped, collection)
     yield from _record(name, "binomial model", [blind.binomial(*query) for query in INTERVALS])
     yield from _records(name, [blind])
-    begun, adapted = (
-        [_rehearsal(shipped, collection, labels, seed) for seed in range(_DRAWS)]
-        for labels in (_FIRST_LABELS, LOCAL_LABELS)
-    )
-    yield from _records(f"{name}, {_FIRST_LABELS} labels", begun, with_revealed=True)
+    for title, habit in HABITS.items():
+        draws = (habit.rehearsals(shipped, blind.examples, seed) for seed in range(_DRAWS))
+        yield from _records(f"{name}, {title}", list(chain(*draws)), with_revealed=True)
+    adapted = [_rehearsal(shipped, collection, LOCAL_LABELS, seed) for seed in range(_DRAWS)]
     yield from _records(f"{name}, {LOCAL_LABELS} labels", adapted, with_revealed=True)
     yield from _records(f"{name}, {LOCAL_LABELS} labels, the rest", adapted)
     after = partial(_taught, detectors.network, photos.features, collection)
@@ -154,10 +153,13 @@ def _by_subject(
 ) -> Iterator[Record]:
     """As a folder of coasts or of streets is searched: its photos share the detector's errors."""
     names, sizes = np.unique(subjects, return_counts=True)
-    parts = (photos.take(subjects == each) for each in names[sizes >= ENOUGH_RELEVANT])
-    shipped = _calibrations(detectors)
-    rehearsals = [_rehearsal(shipped, unseen.detected(detectors.network, part)) for part in parts]
-    yield from _records(f"{name}, one subject at a time", rehearsals)
+    collection, shipped = unseen.detected(detectors.network, photos), _calibrations(detectors)
+    folders = [subjects == each for each in names[sizes >= ENOUGH_RELEVANT]]
+    for labels, draws in [(0, 1), (LOCAL_LABELS, _DRAWS // 4), (4 * LOCAL_LABELS, _DRAWS // 4)]:
+        libraries = (_rehearsal(shipped, collection, labels, seed) for seed in range(draws))
+        searches = [library.narrowed(folder) for library in libraries for folder in folders]
+        title = f"{name}, one subject at a time, {labels} labels in all"
+        yield from _records(title, searches, with_revealed=True)
 
 
 def measure(

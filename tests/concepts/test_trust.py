@@ -1,0 +1,86 @@
+"""Labels that are few, one-sided or from elsewhere must not mislead the prediction."""
+
+from dataclasses import astuple
+
+import numpy as np
+import pytest
+
+from evaluation.experiments.checks import Rehearsal, Verdict
+from evaluation.experiments.habits import HABITS
+from evaluation.experiments.trials import USER_QUERIES
+from retrieval.concepts.conditions import ANY, NONE, Condition
+from retrieval.concepts.grid import Interval, Place
+from retrieval.concepts.prediction import trust
+from retrieval.concepts.prediction.calibration import HeldOut, fit
+from retrieval.concepts.prediction.truth import Truth
+from tests.concepts.regional_detector import detections
+
+PAPER = [Condition("sky", user_query) for user_query in USER_QUERIES]
+
+
+@pytest.fixture(scope="module")
+def shipped():
+    return {"sky": fit(detections(1500, seed=0))}
+
+
+def labelled(shipped, photos, rows=()):
+    return Rehearsal(shipped, {"sky": photos.examples()}, np.array(rows, int))
+
+
+def by_habit(shipped, photos, habit, seed=0):
+    [library] = HABITS[habit].rehearsals(shipped, {"sky": photos.examples()}, seed)
+    return library
+
+
+def verdict(library, conditions=PAPER):
+    return Verdict.of(library.calibrated([each], with_revealed=True) for each in conditions)
+
+
+def test_the_first_few_labels_hardly_move_a_calibration_that_is_right(shipped):
+    photos = detections(2000, 1)
+    codes, wanted = photos.examples().codes[Place.WHOLE], Truth(*np.full((2, 2000), [[20], [40]]))
+
+    def chances(calibration):
+        return calibration.coverage.chance(codes, 0, Place.WHOLE, wanted)
+
+    libraries = (by_habit(shipped, photos, "5 labels", seed) for seed in range(10))
+    moved = [chances(library.knowledge["sky"].calibration) for library in libraries]
+    assert np.abs(moved - chances(shipped["sky"])).mean() < 0.015
+
+
+def test_correcting_mistakes_by_hand_does_not_spoil_the_other_results(shipped):
+    result = verdict(by_habit(shipped, detections(3000, 1), "60 corrected mistakes"))
+    assert result.f1 > result.typed_f1 - 0.01
+    assert result.held >= 0.8
+
+
+def test_masks_of_only_the_photos_with_a_concept_do_not_teach_that_all_have_it(shipped):
+    photos = detections(3000, 1, showing=0.3)
+    library = by_habit(shipped, photos, "60 masks that all show the concept")
+    result = verdict(library, [Condition("sky", ANY), Condition("sky", NONE)])
+    assert library.knowledge["sky"].lopsided
+    assert result.error.max() < 0.05
+    assert result.f1 > result.typed_f1 - 0.01
+
+
+@pytest.mark.parametrize("share", [0.01, 0.1, 0.5, 0.95])
+def test_an_import_that_is_a_fair_sample_seldom_counts_for_less(share):
+    random, unlabelled = np.random.default_rng(0), np.arange(5000) >= 100
+    libraries = random.random((200, 5000)) < share
+    worth = [trust.of_import(sighted, np.arange(100), unlabelled) for sighted in libraries]
+    assert np.mean(worth) > 0.9
+
+
+def test_labels_from_all_over_a_library_do_not_vouch_for_one_odd_folder(shipped):
+    usual, odd = detections(4500, 1), detections(500, 2, bias=-3)
+    both = HeldOut(*map(np.concatenate, zip(astuple(usual), astuple(odd), strict=True)))
+    library = labelled(shipped, both, range(0, 5000, 10))
+    whole, folder = verdict(library), verdict(library.narrowed(np.arange(5000) >= 4500))
+    assert folder.held >= 0.8
+    assert folder.width > 2 * whole.width
+
+
+def test_labels_that_hardly_ever_show_a_concept_leave_its_range_wide(shipped):
+    rare, some = detections(20_000, 1, showing=0.01), [Condition("sky", Interval(20, 60))]
+    without, with_labels = (verdict(labelled(shipped, rare, range(n)), some) for n in (0, 100))
+    assert with_labels.width > 0.8 * without.width
