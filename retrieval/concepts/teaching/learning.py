@@ -41,6 +41,9 @@ _SELF_TRAINING_ROUNDS = 3
 # A library patch is presumed negative if it is less like the concept's patches than all but this
 # share of those are like the concept in other photos.
 _ODDEST_POSITIVES = 0.03
+# People pick the photos that a built-in detector got wrong. For each, this many photos' worth of
+# the library's patches stand for what it got right.
+_UPHELD_PER_PICK = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,12 +84,16 @@ class _Patches:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Labelled photos, a sample of the library, and perhaps a built-in detector to improve on."""
+    """Labelled photos, a sample of the library, and perhaps a built-in detector to improve on.
+
+    `picked` says which of the photos somebody chose, if any are not a fair sample.
+    """
 
     features: Features
     labels: Labels
     library: Features
     base: Network | None = None
+    picked: NDArray[np.bool_] | None = None
 
     def network(self) -> Network:
         """The detector that all the labels give."""
@@ -143,6 +150,11 @@ class Lesson:
             labelled, unlabelled = labelled + unlabelled[unlike], unlabelled[~unlike]
             targets = np.pad(targets, (0, unlike.sum()))
             importance = np.pad(importance, (0, unlike.sum()), constant_values=1)
+        elif self.picked is not None and (picks := importance @ self.picked[rows // PATCHES]):
+            upheld = unlabelled[~self._like_corrected(labelled, targets)]
+            each = _UPHELD_PER_PICK * picks / max(len(unlabelled), 1)
+            labelled, targets = labelled + upheld, np.r_[targets, sigmoid(upheld.offsets)]
+            importance = np.pad(importance, (0, len(upheld)), constant_values=each)
         start = np.zeros(labelled.inputs.shape[1], np.float32)
         weights = _newton(labelled, targets, importance, start, steps=7)
 
@@ -152,6 +164,12 @@ class Lesson:
             sharpened = sigmoid(2 * unlabelled.logits(weights))
             weights = _newton(both, np.r_[targets, sharpened], importance, weights, steps=2)
         return weights
+
+    def _like_corrected(self, labelled: _Patches, targets: Floats) -> NDArray[np.bool_]:
+        """Which of the library's patches are most like one that the built-in detector got wrong."""
+        compared = _sample(np.arange(len(labelled)), 2 * _COMPARED_PATCHES)
+        nearest = compared[self._unlabelled.cosines(labelled[compared]).argmax(axis=1)]
+        return (labelled.offsets[nearest] >= 0) != (targets[nearest] > 0)
 
     def _unlike(self, positive_rows: NDArray[np.intp]) -> NDArray[np.bool_]:
         """Which of the library's patches are too far from these to be the same concept."""

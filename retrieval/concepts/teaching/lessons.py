@@ -34,12 +34,13 @@ def check_labels(concept: Concept, labels: NDArray[np.int8]) -> None:
 def train(concept: Concept, truth: GroundTruth) -> Detector:
     """The same labels in the same library give the same detector, and no second row."""
     photos, features = stored_features(_chosen(truth))
-    labels = truth.patches[np.searchsorted(truth.rows, photos)]
+    positions = np.searchsorted(truth.rows, photos)
+    labels = truth.patches[positions]
     check_labels(concept, labels)
     shipped = concept.shipped_detector
     base = network_of(shipped) if shipped else None
     _, library = stored_features(picking.sampling_order(searchable_photos(), LIBRARY_SAMPLE))
-    lesson = Lesson(features, labels, library, base)
+    lesson = Lesson(features, labels, library, base, picked=~truth.representative[positions])
 
     network = lesson.network()
     if same := concept.detectors.filter(digest=network.digest).first():

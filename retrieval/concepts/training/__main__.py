@@ -65,8 +65,26 @@ def queues(sources: list[Source], extractor: Extractor) -> Lines:
         yield from few_labels.queue_against_random(extractor.originals(source))
 
 
+def corrections(sources: list[Source], extractor: Extractor) -> Lines:
+    """Teach four built-in detectors their 20 worst mistakes on photos that are new to them."""
+    shipped = built_in.load()
+    for source in sources:
+        yield source.name
+        unseen = extractor.originals(source).take(source.new_to(shipped))
+        yield from few_labels.corrections(unseen, shipped.network)
+
+
 def main() -> None:
-    steps = (projection, train, calibrate, measure, leave_one_out, twenty_labels, queues)
+    steps = (
+        projection,
+        train,
+        calibrate,
+        measure,
+        leave_one_out,
+        twenty_labels,
+        queues,
+        corrections,
+    )
     named = {step.__name__.replace("_", "-"): step for step in steps}
     parser = argparse.ArgumentParser(
         "python -m retrieval.concepts.training",

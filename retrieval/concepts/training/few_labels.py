@@ -1,4 +1,4 @@
-"""Seeded experiments on teaching: from twenty labels, and with each way of picking the next."""
+"""Seeded experiments on teaching: from twenty labels, from picked ones, and from corrections."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,7 +9,8 @@ from numpy.random import Generator, default_rng
 from retrieval.concepts import evidence
 from retrieval.concepts.built_in import CONCEPTS
 from retrieval.concepts.grid import Place
-from retrieval.concepts.network import Floats
+from retrieval.concepts.network import Floats, Network
+from retrieval.concepts.prediction.truth import Truth
 from retrieval.concepts.teaching import picking
 from retrieval.concepts.teaching.learning import LIBRARY_SAMPLE, Labels, Lesson, Photos, shows
 from retrieval.concepts.teaching.quality import Confusion
@@ -19,6 +20,7 @@ from retrieval.vision.features import Features
 FIRST_LABELS = 6
 LABELS_PER_ROUND = 4
 ROUNDS = 6
+CORRECTIONS = 20
 SEEDS = range(5)
 TAUGHT = ("water", "road", "buildings", "grass")
 
@@ -54,14 +56,23 @@ class Collection:
             picked = self._picks(probabilities, pool, taught) if queue else pool[:LABELS_PER_ROUND]
             taught = np.r_[taught, picked]
 
+    def ious_around_corrections(self, base: Network, random: Generator) -> tuple[float, float]:
+        """On half of the photos, before and after the worst mistakes in the rest are taught."""
+        pool, test = np.array_split(random.permutation(len(self.labels)), 2)
+        before, truth = base.detect(self.features), Truth.of_patches(self.labels, Place.WHOLE)
+        mistakes = abs(before.decisions[:, 0].sum(axis=1) - truth.low) * truth.settled
+        after = self._teach(pool[np.argsort(-mistakes[pool])[:CORRECTIONS]], base)
+        return self._iou(before.patches[:, 0], test), self._iou(after, test)
+
     def _first(self, pool: Photos, each_kind: int, random: Generator) -> Photos:
         pool = random.permutation(pool)
         with_concept = shows(self.labels[pool])
         return np.r_[pool[with_concept][:each_kind], pool[~with_concept][:each_kind]]
 
-    def _teach(self, taught: Photos) -> Floats:
+    def _teach(self, taught: Photos, base: Network | None = None) -> Floats:
         sample = picking.sampling_order(np.arange(len(self.labels)), LIBRARY_SAMPLE)
-        lesson = Lesson(self.features.take(taught), self.labels[taught], self.features.take(sample))
+        features, library = self.features.take(taught), self.features.take(sample)
+        lesson = Lesson(features, self.labels[taught], library, base, np.ones(len(taught), bool))
         return lesson.network().detect(self.features).patches[:, 0]
 
     def _picks(self, probabilities: Floats, pool: Photos, taught: Photos) -> Photos:
@@ -99,6 +110,14 @@ def queue_against_random(examples: Examples) -> Iterator[str]:
             for seed in SEEDS[:3]
         ]
         yield f"  {name} " + "".join(f"{iou:7.3f}" for iou in np.mean(runs, axis=0))
+
+
+def corrections(examples: Examples, shipped: Network) -> Iterator[str]:
+    for concept, collection in _collections(examples).items():
+        base = shipped.only(concept)
+        runs = [collection.ious_around_corrections(base, default_rng(seed)) for seed in SEEDS]
+        before, after = np.mean(runs, axis=0)
+        yield f"  {concept}: IoU {before:.3f} as shipped, {after:.3f} after corrections"
 
 
 def _collections(examples: Examples) -> dict[str, Collection]:
