@@ -84,7 +84,7 @@ class Rehearsal:
         hand_picked: bool = False,
     ) -> None:
         self.examples, self.revealed = examples, np.sort(revealed)
-        self.knowledge = {}
+        self.knowledge: dict[str, Knowledge] = {}
         self.folder = np.ones(max(map(len, examples.values()), default=0), bool)
         for concept, every in examples.items():
             shown = every[self.revealed]
@@ -102,6 +102,10 @@ class Rehearsal:
         """With a filter on every search, and the same labels."""
         narrowed = copy(self)
         narrowed.folder = folder
+        narrowed.knowledge = {
+            concept: known.within(folder, self.examples[concept].codes[Place.WHOLE])
+            for concept, known in self.knowledge.items()
+        }
         return narrowed
 
     def calibrated(self, conditions: Sequence[Condition], with_revealed: bool = False) -> Check:
@@ -115,7 +119,7 @@ class Rehearsal:
             known.subject(condition, self.examples[condition.concept].codes_for(condition))
             for condition, known in zip(conditions, knowledge, strict=True)
         ]
-        model = calibrated_model(subjects, knowledge, searched, share=float(passing.mean()))
+        model = calibrated_model(subjects, knowledge, searched, portion=float(passing.mean()))
 
         def actual(rule: Rule) -> Performance:
             retrieved = model.selects(rule)[model.tally.keys]

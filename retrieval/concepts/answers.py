@@ -25,31 +25,28 @@ from retrieval.concepts.prediction.candidates import (
     SearchSpace,
     system_query_of,
 )
-from retrieval.concepts.prediction.knowledge import Knowledge, calibrated_model
+from retrieval.concepts.prediction.knowledge import ENOUGH_LABELS, Knowledge, calibrated_model
 from retrieval.concepts.prediction.simulation import falsified
 from retrieval.concepts.prediction.tally import Keys, Mask, Subject
 from retrieval.concepts.query import Basis, ConditionSummary, Measured, Outcome, Query
 from retrieval.concepts.ranking import Ranking
-
-# From this many representative labels on, they give the complete distribution.
-ENOUGH_LABELS = 100
 
 
 @dataclass(frozen=True)
 class Holdings:
     """What the library holds for a query. `subjects` and `knowledge` follow its conditions.
 
-    `share` is how much of the library passes its filters.
+    `portion` is how much of the library passes its filters.
     """
 
     subjects: Sequence[Subject]
     knowledge: Sequence[Knowledge]
     searched: Mask
     not_searched: int
-    share: float = 1
+    portion: float = 1
 
     def model(self, also: Rule | None = None) -> CalibratedModel:
-        return calibrated_model(self.subjects, self.knowledge, self.searched, also, self.share)
+        return calibrated_model(self.subjects, self.knowledge, self.searched, also, self.portion)
 
 
 def calibrated(query: Query, holdings: Holdings) -> Outcome:
@@ -71,7 +68,7 @@ def calibrated(query: Query, holdings: Holdings) -> Outcome:
         model.cloud,
         chosen,
         marks,
-        basis.calibrated_basis(query.conditions, holdings.knowledge, decided, model.discounted),
+        basis.calibrated_basis(query.conditions, holdings.knowledge, decided, model.mostly_outside),
         [part.histogram(c.size) for part, c in zip(tally.parts, query.conditions, strict=True)],
         Ranking(tally.keys, selected, tally.probability, describe, depth),
     )
@@ -86,8 +83,9 @@ def binomial(query: Query, holdings: Holdings) -> Outcome:
     counts = subject.counts(subject.codes)
     truth = known.labels.truth(condition)
     fair = truth.settled & known.labels.representative & searched[known.labels.rows]
-    enough = searched.sum() if known.lopsided else min(ENOUGH_LABELS, searched.sum())
-    if (labels := int(fair.sum())) and labels >= enough:
+    if known.lopsided and fair.sum() < searched.sum():
+        fair &= ~known.labels.imported
+    if (labels := int(fair.sum())) and labels >= min(ENOUGH_LABELS, searched.sum()):
         complete = counted_distribution(truth.low[fair], condition.size)
     else:
         histogram = np.bincount(counts[searched], minlength=condition.size + 1)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from retrieval.concepts.conditions import Condition
 from retrieval.concepts.prediction.binomial import DetectorRates, Distribution
-from retrieval.concepts.prediction.knowledge import Knowledge
+from retrieval.concepts.prediction.knowledge import ENOUGH_LABELS, Knowledge
 from retrieval.concepts.query import Basis
 
 FEW_LABELS = 30  # A random sample below this says little, though it alone now counts.
@@ -16,7 +16,10 @@ def calibrated_basis(
     decided: bool,
     mostly_outside: bool,
 ) -> Basis:
-    """`decided` is whether labels settled the answer for some of the searched photos."""
+    """`decided` is whether labels settled the answer for some of the searched photos.
+
+    `mostly_outside` is whether the filters take most of the labels' worth away.
+    """
     concepts: dict[str, list[str]] = {}
     by_name = {c.concept: known for c, known in zip(conditions, knowledge, strict=True)}
     for concept, known in by_name.items():
@@ -30,16 +33,15 @@ def calibrated_basis(
     provisional = any(known.provisional for known in knowledge)
     if provisional:
         sentences.append("It is provisional until a random sample is labelled.")
-    elif any(known.lopsided for known in knowledge):
-        sentences.append(
-            "The imported photos are unlike the others and count for less: label a random sample."
-        )
+    elif lopsided := [known.worth.sum() for known in knowledge if known.lopsided]:
+        advice = ": label a random sample" if min(lopsided) < ENOUGH_LABELS else ""
+        sentences.append(f"The imported photos are unlike the others and count for less{advice}.")
     elif any(known.representative and len(known.tested) < FEW_LABELS for known in knowledge):
         sentences.append("So small a sample says little: label about a hundred.")
     elif not all(known.representative for known in knowledge):
         sentences.append("Labelling a random sample of this library narrows the range.")
     if mostly_outside:
-        sentences.append("Most of the labels lie outside the filters, so the range is wider.")
+        sentences.append("Most of the labels lie outside the filters, and say less here.")
     if decided:
         sentences.append("Where a photo is labelled, its label decides.")
     return Basis(" ".join(sentences), min(len(known.tested) for known in knowledge), provisional)

@@ -61,13 +61,18 @@ def for_query(query: Query) -> Holdings:
         knowledge_of(detector, columns, revisions.get(detector.concept_id), within.generated)
         for detector, columns in zip(chosen, opened, strict=True)
     ]
+    portion = within.count / max(scope(Filters(demo=query.filters.demo)).count, 1)
+    if portion < 1:
+        knowledge = [
+            known.within(searched[: each.columns.rows], each.codes(Place.WHOLE))
+            for known, each in zip(knowledge, opened, strict=True)
+        ]
     subjects = [
         known.subject(condition, _codes(columns, condition, len(searched)))
         for condition, columns, known in zip(query.conditions, opened, knowledge, strict=True)
     ]
     waiting = within.count - int(np.count_nonzero(searched))
-    share = within.count / max(scope(Filters(demo=query.filters.demo)).count, 1)
-    return Holdings(subjects, knowledge, searched, waiting + unread_files(query.filters), share)
+    return Holdings(subjects, knowledge, searched, waiting + unread_files(query.filters), portion)
 
 
 def detectors_of(concepts: Sequence[str]) -> list[Detector]:
@@ -94,14 +99,16 @@ def knowledge_of(
 ) -> Knowledge:
     """Demo photos calibrate searches of demo photos, and nothing else."""
     labels = labels_of(detector.concept_id, revision, generated)
-    labels, worth = labels[columns.has(labels.rows)], 1.0
+    indexed, worth = columns.has(labels.rows), 1.0
     if labels.imported.any():
         library = searchable(scope(Filters(demo=generated)), [columns])
         worth = labels.import_worth(columns.codes(Place.WHOLE), library)
     # Not the table's revision: that changes with every photo that arrives, labelled or not.
-    state = (detector.pk, columns.columns.folder, revision, len(labels.rows), worth)
+    state = (detector.pk, columns.columns.folder, revision, int(indexed.sum()), worth)
     name = f"{detector.concept_id}{'-demo' if generated else ''}"
-    return _KNOWLEDGE.get(name, state, lambda: _learn(name, detector, columns, labels, worth))
+    return _KNOWLEDGE.get(
+        name, state, lambda: _learn(name, detector, columns, labels[indexed], worth)
+    )
 
 
 def labels_of(concept_id: int, revision: UUID | None, generated: bool) -> GroundTruth:

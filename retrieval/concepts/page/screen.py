@@ -9,13 +9,13 @@ from django.http import QueryDict
 
 from retrieval.charts import Chart
 from retrieval.concepts import holdings
-from retrieval.concepts.answers import ENOUGH_LABELS
 from retrieval.concepts.conditions import Condition, text_of
 from retrieval.concepts.grid import Interval
 from retrieval.concepts.models import Concept
 from retrieval.concepts.page import figures
 from retrieval.concepts.page.entry_form import ConditionForm, rows_for, submitted_rows
 from retrieval.concepts.prediction.candidates import Goal
+from retrieval.concepts.prediction.knowledge import ENOUGH_LABELS
 from retrieval.concepts.query import Model, Outcome
 from retrieval.concepts.query_form import QueryForm
 from retrieval.concepts.query_text import MAX_CONDITIONS

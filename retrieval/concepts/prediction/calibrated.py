@@ -56,7 +56,7 @@ class CalibratedModel:
     """Predictions for one query on the searched rows of one library.
 
     With several conditions, the only system queries that can be scored are the typed one, the
-    mapped one and `also`. `share` is how much of the library passes the search's filters.
+    mapped one and `also`. `portion` is how much of the library passes the search's filters.
     """
 
     def __init__(
@@ -66,19 +66,19 @@ class CalibratedModel:
         sample: Sample | None = None,
         provisional: bool = False,
         also: Rule | None = None,
-        share: float = 1,
+        portion: float = 1,
     ) -> None:
         self.subjects, self.searched, self.sample = subjects, searched, sample
         self.typed = SystemQueries(tuple(each.condition.user_query for each in subjects))
         self.mapped = SystemQueries(tuple(each.mapped_query for each in subjects))
         self.also = also
         self.fairly_tested = sample is not None and sample.representative
-        self.surprise = _before_labels(subjects, self.fairly_tested, provisional, share)
-        self.discounted = False  # Whether the filters take half of the sample's worth away.
+        self.surprise = _before_labels(subjects, self.fairly_tested, provisional, portion)
+        self.mostly_outside = False  # Whether the filters take half of the sample's worth away.
         if sample is not None and self.fairly_tested:
-            inside = trust.within_filters(searched[sample.rows], share)
+            inside = trust.within_filters(searched[sample.rows], portion)
             tested, worth = self._blind.tally, sample.worth * inside
-            self.discounted = bool(inside.mean() < 0.5)
+            self.mostly_outside = bool(inside.mean() < 0.5)
             photos, relevant = (
                 np.bincount(tested.keys, each).astype(float)
                 for each in (worth, worth * sample.relevant)
@@ -199,14 +199,14 @@ class CalibratedModel:
 
 
 def _before_labels(
-    subjects: Sequence[Subject], fairly_tested: bool, provisional: bool, share: float
+    subjects: Sequence[Subject], fairly_tested: bool, provisional: bool, portion: float
 ) -> Surprise:
     conditions = [each.condition for each in subjects]
     taught = not all(each.calibration.photos for each in subjects)
     if taught and (provisional or fairly_tested):
         return Surprise.freshly_taught(conditions)
     scale = _UNTESTED_SURPRISE if provisional or taught else 1
-    return Surprise.expected(conditions, scale * (1 + _FOLDER_SURPRISE * trust.oddness(share)))
+    return Surprise.expected(conditions, scale * (1 + _FOLDER_SURPRISE * trust.oddness(portion)))
 
 
 def _selects(tally: Tally, rule: Rule) -> Mask:

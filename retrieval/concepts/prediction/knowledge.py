@@ -20,7 +20,9 @@ from retrieval.concepts.prediction.truth import Truth
 
 # More photos than this no longer change the fit; they still correct each query (see Surprise).
 MAX_FITTED = 600
-# With fewer photos of the concept, the shipped p and q are better than the library's own.
+# So many representative labels put most of a prediction right, and give the complete distribution.
+ENOUGH_LABELS = 100
+# With fewer representative photos of the concept, the shipped p and q are the better guess.
 _MIN_FOR_RATES = 10
 
 
@@ -55,9 +57,10 @@ class GroundTruth:
 
     def import_worth(self, codes: evidence.Codes, library: Mask) -> float:
         """What an imported label counts for, given the whole-picture codes of a library's rows."""
-        unlabelled = library.copy()
-        unlabelled[self.rows] = False
-        return trust.of_import(evidence.sighted(codes), self.rows[self.imported], unlabelled)
+        rows = self.rows[: np.searchsorted(self.rows, len(library))]
+        imported, unlabelled = rows[self.imported[: len(rows)] & library[rows]], library.copy()
+        unlabelled[rows] = False
+        return trust.of_import(evidence.sighted(codes), imported, unlabelled)
 
     def truth(self, condition: Condition) -> Truth:
         place = None if condition.presence else condition.place
@@ -98,18 +101,14 @@ class Knowledge:
         fair = labels.representative[unseen]
         if representative := bool(fair.any()):
             unseen, examples = unseen[fair], examples[fair]
-        fitted = np.random.default_rng(0).permutation(len(examples))[:MAX_FITTED]
         worth = np.where(labels.imported[unseen], import_worth, 1.0)
-        sighted = evidence.sighted(examples.codes[Place.WHOLE])
-        # A detector that was taught from nothing has only these labels to go by.
-        importance = (
-            trust.in_fit(worth[fitted], sighted[fitted], representative)
-            if shipped.photos
-            else np.ones(len(fitted))
-        )
-        calibration = adapt(shipped, examples[fitted], importance)
+        fitted, importance = _worthiest(examples, worth)
+        if shipped.photos:  # One that was taught from nothing has only these labels to go by.
+            sighted = evidence.sighted(fitted.codes[Place.WHOLE])
+            importance = trust.in_fit(importance, sighted, representative)
+        calibration = adapt(shipped, fitted, importance)
         showing = (examples.labels == POSITIVE).any(axis=1).sum()
-        if showing >= (_MIN_FOR_RATES if shipped.photos else 1):
+        if (representative and showing >= _MIN_FOR_RATES) if shipped.photos else showing:
             rates = DetectorRates.measured(examples.labels, examples.decisions)
             calibration = replace(calibration, rates=rates)
         return cls(calibration, labels, unseen, examples, worth, representative)
@@ -121,8 +120,17 @@ class Knowledge:
 
     @property
     def lopsided(self) -> bool:
-        """Whether it rests on imported photos that are unlike the rest of the library."""
-        return bool(self.worth.sum() < 0.4 * len(self.worth))
+        """Whether the imported photos are so unlike the others that they count under half."""
+        imported = self.worth[self.labels.imported[self.tested]]
+        return bool(imported.sum() < len(imported) / 2)
+
+    def within(self, searched: Mask, codes: evidence.Codes) -> "Knowledge":
+        """For a filtered search: an import that is unlike the library may be like its folder."""
+        if not self.lopsided:
+            return self
+        inside = self.labels.imported[self.tested] & searched[self.labels.rows[self.tested]]
+        worth = np.where(inside, self.labels.import_worth(codes, searched), self.worth)
+        return replace(self, worth=worth)
 
     def subject(self, condition: Condition, codes: evidence.Codes) -> Subject:
         labels = self.labels
@@ -130,16 +138,23 @@ class Knowledge:
         return Subject(condition, self.calibration, codes, labelled)
 
 
+def _worthiest(examples: Examples, worth: Floats) -> tuple[Examples, Floats]:
+    """Those to fit, and their worth once they also stand for the others."""
+    shuffled = np.random.default_rng(0).permutation(len(examples))
+    kept = shuffled[np.argsort(-worth[shuffled], kind="stable")[:MAX_FITTED]]
+    return examples[kept], np.minimum(worth[kept] * max(len(examples) / MAX_FITTED, 1), 1)
+
+
 def calibrated_model(
     subjects: Sequence[Subject],
     knowledge: Sequence[Knowledge],
     searched: Mask,
     also: Rule | None = None,
-    share: float = 1,
+    portion: float = 1,
 ) -> CalibratedModel:
     sample = _sample([subject.condition for subject in subjects], knowledge)
     provisional = any(each.provisional for each in knowledge)
-    return CalibratedModel(subjects, searched, sample, provisional, also, share)
+    return CalibratedModel(subjects, searched, sample, provisional, also, portion)
 
 
 def _sample(conditions: Sequence[Condition], knowledge: Sequence[Knowledge]) -> Sample | None:

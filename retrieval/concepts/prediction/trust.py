@@ -5,18 +5,16 @@ be worth together. Every figure here was chosen on training sources that were le
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retrieval.concepts.prediction.candidates import Floats
 from retrieval.concepts.prediction.fitting import logit
-
-Mask = NDArray[np.bool_]
+from retrieval.concepts.prediction.tally import Keys, Mask
 
 # Fitted in full, a handful of labels make a shipped calibration worse. They count half when the
 # concept was detected in this many of them.
 _HALF_FITTED = 20
 # People pick the photos on which a detector failed.
-_MOST_HAND_PICKED = 1
+_MOST_HAND_PICKED = 0.5
 # Labels outside the small folder that is searched.
 _MOST_OUTSIDE = 10
 # Imported labels among which the log odds of a sighting differ by one from the other photos'.
@@ -28,22 +26,21 @@ def in_fit(worth: Floats, sighted: Mask, representative: bool) -> Floats:
     """For refitting a calibration that shipped."""
     sightings = worth @ sighted + 1
     tempered = worth * sightings / (sightings + _HALF_FITTED)
-    return (
-        tempered if representative else np.minimum(tempered, _MOST_HAND_PICKED / max(len(worth), 1))
-    )
+    most = 1 if representative else _MOST_HAND_PICKED / max(len(worth), 1)
+    return np.minimum(tempered, most)
 
 
-def oddness(share: float) -> float:
-    """How unlike its library such a part of it may be, from 0 for all to 1 for a small folder."""
-    return (1 - share) ** 3
+def oddness(portion: float) -> float:
+    """How unlike its library such a portion may be, from 0 for all to 1 for a small folder."""
+    return (1 - portion) ** 3
 
 
-def within_filters(passing: Mask, share: float) -> Floats:
-    """For a search of this `share` of the library, whose filters only some labelled photos pass."""
-    return np.where(passing, 1, 1 / (1 + oddness(share) * np.sum(~passing) / _MOST_OUTSIDE))
+def within_filters(passing: Mask, portion: float) -> Floats:
+    """For filters that let this `portion` of the library through, and only some of the labels."""
+    return np.where(passing, 1, 1 / (1 + oddness(portion) * np.sum(~passing) / _MOST_OUTSIDE))
 
 
-def of_import(sighted: Mask, imported: NDArray[np.intp], unlabelled: Mask) -> float:
+def of_import(sighted: Mask, imported: Keys, unlabelled: Mask) -> float:
     """For the `imported` rows, by how often the concept was `sighted` in them and in the others.
 
     Masks often come only for the photos that show a concept, and would teach that all do. The
@@ -52,11 +49,11 @@ def of_import(sighted: Mask, imported: NDArray[np.intp], unlabelled: Mask) -> fl
     photos = np.array([len(imported), np.count_nonzero(unlabelled)])
     if not photos.all():
         return 1
-    sightings = np.array(
-        [np.count_nonzero(each) for each in (sighted[imported], sighted & unlabelled)]
-    )
-    pooled, (ours, theirs) = sightings.sum() / photos.sum(), (sightings + 0.5) / (photos + 1)
+    sightings = np.array([sighted[imported].sum(), np.count_nonzero(sighted & unlabelled)])
+    pooled = (sightings.sum() + 0.5) / (photos.sum() + 1)
+    ours, theirs = (sightings + pooled) / (photos + 1)
     chance = _CHANCE_DEVIATIONS * np.sqrt(pooled * (1 - pooled) * np.sum(1 / photos))
+    chance += 0.5 / len(imported)  # Sightings come in whole numbers.
     beyond_chance = ours - np.clip(ours - theirs, -chance, chance)
-    lopsided = np.ptp(logit(np.array([beyond_chance, theirs])))
-    return float(0.5 ** np.rint(np.log2(1 + len(imported) * lopsided**2 / _MOST_LOPSIDED)))
+    difference = logit(beyond_chance) - logit(theirs)
+    return float(0.5 ** np.rint(np.log2(1 + len(imported) * difference**2 / _MOST_LOPSIDED)))

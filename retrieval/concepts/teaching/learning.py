@@ -86,7 +86,7 @@ class _Patches:
 class Lesson:
     """Labelled photos, a sample of the library, and perhaps a built-in detector to improve on.
 
-    `picked` says which of the photos somebody chose, if any are not a fair sample.
+    `picked` marks the photos that were neither imported nor drawn at random.
     """
 
     features: Features
@@ -150,9 +150,9 @@ class Lesson:
             labelled, unlabelled = labelled + unlabelled[unlike], unlabelled[~unlike]
             targets = np.pad(targets, (0, unlike.sum()))
             importance = np.pad(importance, (0, unlike.sum()), constant_values=1)
-        elif self.picked is not None and (picks := importance @ self.picked[rows // PATCHES]):
+        elif self.picked is not None and (patches := importance @ self.picked[rows // PATCHES]):
             upheld = unlabelled[~self._like_corrected(labelled, targets)]
-            each = _UPHELD_PER_PICK * picks / max(len(unlabelled), 1)
+            each = _UPHELD_PER_PICK * patches / max(len(unlabelled), 1)
             labelled, targets = labelled + upheld, np.r_[targets, sigmoid(upheld.offsets)]
             importance = np.pad(importance, (0, len(upheld)), constant_values=each)
         start = np.zeros(labelled.inputs.shape[1], np.float32)
