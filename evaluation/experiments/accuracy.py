@@ -43,6 +43,7 @@ KINDS: Mapping[str, Queries] = {
     "five intervals": INTERVALS,
     "no X": [[Condition(c, NONE, presence=c in built_in.FIGURES)] for c in built_in.CONCEPTS],
     "X": [[Condition(c, ANY, presence=c in built_in.FIGURES)] for c in built_in.CONCEPTS],
+    "little X": [[Condition(c, Interval(1, up))] for c in _REGIONS for up in (10, 20)],
     "mostly X": [[Condition(c, MOSTLY)] for c in _REGIONS],
     "X in a place": [[Condition(c, MOSTLY, place)] for c in _REGIONS for place in list(Place)[1:]],
     "combined": [
