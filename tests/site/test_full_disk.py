@@ -154,7 +154,10 @@ def test_the_library_page_says_what_found_no_room(product, disk, page, tmp_path)
         page.locator("#photos").set_input_files(write(tmp_path / "new.jpg", 1))
         expect(page.locator("#upload output")).to_contain_text("new.jpg was not kept: the server’s")
         page.get_by_role("button", name="Rescan now").click()
-        expect(page.get_by_text("That was not saved: the server’s disk is full")).to_be_visible()
+        notice = page.get_by_text("That was not saved: the server’s disk is full")
+        expect(notice).to_be_visible()
+        page.evaluate("htmx.ajax('get', '/library/', {target: '#state', swap: 'outerHTML'})")
+        expect(notice).to_be_visible()  # The page refreshes itself like this all the time.
         disk.make_room()
 
 
