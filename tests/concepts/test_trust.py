@@ -76,8 +76,17 @@ def test_masks_of_only_the_photos_with_a_concept_do_not_teach_that_all_have_it(s
 def test_an_import_that_is_a_fair_sample_seldom_counts_for_less(share):
     random, unlabelled = np.random.default_rng(0), np.arange(5000) >= 100
     libraries = random.random((200, 5000)) < share
-    worth = [trust.of_import(sighted, np.arange(100), unlabelled) for sighted in libraries]
+    worth = [
+        trust.of_import(each, np.arange(100), each[:100].sum(), unlabelled) for each in libraries
+    ]
     assert np.mean(worth) > 0.9
+
+
+def test_a_small_surplus_of_sightings_tells_only_against_masks_that_all_show_the_concept():
+    rows = np.arange(5000)
+    sighted = np.where(rows < 100, rows % 10 > 0, rows % 10 > 1)
+    all_show, most_show = (trust.of_import(sighted, rows[:100], n, rows >= 100) for n in (100, 80))
+    assert all_show < most_show / 4
 
 
 def test_an_import_counts_in_full_in_the_folder_that_it_is_a_sample_of(shipped):

@@ -58,9 +58,10 @@ class GroundTruth:
     def import_worth(self, codes: evidence.Codes, library: Mask) -> float:
         """What an imported label counts for, given the whole-picture codes of a library's rows."""
         rows = self.rows[: np.searchsorted(self.rows, len(library))]
-        imported, unlabelled = rows[self.imported[: len(rows)] & library[rows]], library.copy()
+        imported = np.flatnonzero(self.imported[: len(rows)] & library[rows])
+        showing, unlabelled = int(np.sum(self.present[imported] == POSITIVE)), library.copy()
         unlabelled[rows] = False
-        return trust.of_import(evidence.sighted(codes), imported, unlabelled)
+        return trust.of_import(evidence.sighted(codes), rows[imported], showing, unlabelled)
 
     def truth(self, condition: Condition) -> Truth:
         place = None if condition.presence else condition.place

@@ -17,9 +17,10 @@ _HALF_FITTED = 20
 _MOST_HAND_PICKED = 0.5
 # Labels outside the small folder that is searched.
 _MOST_OUTSIDE = 10
-# Imported labels among which the log odds of a sighting differ by one from the other photos'.
+# Imported labels among which the log odds of the concept differ by one from the other photos'.
 _MOST_LOPSIDED = 10
 _CHANCE_DEVIATIONS = 1.5
+_SHARES = (0.002, 0.998)
 
 
 def in_fit(worth: Floats, sighted: Mask, representative: bool) -> Floats:
@@ -40,11 +41,12 @@ def within_filters(passing: Mask, portion: float) -> Floats:
     return np.where(passing, 1, 1 / (1 + oddness(portion) * np.sum(~passing) / _MOST_OUTSIDE))
 
 
-def of_import(sighted: Mask, imported: Keys, unlabelled: Mask) -> float:
+def of_import(sighted: Mask, imported: Keys, showing: int, unlabelled: Mask) -> float:
     """For the `imported` rows, by how often the concept was `sighted` in them and in the others.
 
-    Masks often come only for the photos that show a concept, and would teach that all do. The
-    answer is a power of two, so that one more photo in the library seldom calls for a new fit.
+    Masks often come only for the photos that show a concept, and would teach that all do. Where
+    nearly all are `showing` it, even a small surplus of sightings gives that away. The answer is a
+    power of two, so that one more photo in the library seldom calls for a new fit.
     """
     photos = np.array([len(imported), np.count_nonzero(unlabelled)])
     if not photos.all():
@@ -54,6 +56,9 @@ def of_import(sighted: Mask, imported: Keys, unlabelled: Mask) -> float:
     ours, theirs = (sightings + pooled) / (photos + 1)
     chance = _CHANCE_DEVIATIONS * np.sqrt(pooled * (1 - pooled) * np.sum(1 / photos))
     chance += 0.5 / len(imported)  # Sightings come in whole numbers.
-    beyond_chance = ours - np.clip(ours - theirs, -chance, chance)
-    difference = logit(beyond_chance) - logit(theirs)
+    surplus = ours - theirs - np.clip(ours - theirs, -chance, chance)
+    shown = (showing + 0.5) / (len(imported) + 1)
+    # By the detections, and by the labels: the concept's share here, and what it may be there.
+    here, there = np.array([[theirs + surplus, shown], [theirs, shown - surplus]]).clip(*_SHARES)
+    difference = np.abs(logit(here) - logit(there)).max()
     return float(0.5 ** np.rint(np.log2(1 + len(imported) * difference**2 / _MOST_LOPSIDED)))
