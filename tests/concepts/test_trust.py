@@ -34,8 +34,8 @@ def labelled(shipped, photos, rows=()):
     return Rehearsal(shipped, {"sky": photos.examples()}, np.array(rows, int))
 
 
-def by_habit(shipped, photos, habit, seed=0):
-    [library] = HABITS[habit].rehearsals(shipped, {"sky": photos.examples()}, seed)
+def by_habit(shipped, photos, habit):
+    [library] = HABITS[habit].rehearsals(shipped, {"sky": photos.examples()}, seed=0)
     return library
 
 
@@ -43,16 +43,17 @@ def verdict(library, conditions=PAPER):
     return Verdict.of(library.calibrated([each], with_revealed=True) for each in conditions)
 
 
-def test_the_first_few_labels_hardly_move_a_calibration_that_is_right(shipped):
+@pytest.mark.parametrize(("labels", "most"), [(3, 0.005), (5, 0.015)])
+def test_the_first_few_labels_hardly_move_a_calibration_that_is_right(shipped, labels, most):
     photos = detections(2000, 1)
     codes, wanted = photos.examples().codes[Place.WHOLE], Truth(*np.full((2, 2000), [[20], [40]]))
 
     def chances(calibration):
         return calibration.coverage.chance(codes, 0, Place.WHOLE, wanted)
 
-    libraries = (by_habit(shipped, photos, "5 labels", seed) for seed in range(10))
+    libraries = (labelled(shipped, photos, rows) for rows in np.arange(20 * labels).reshape(20, -1))
     moved = [chances(library.knowledge["sky"].calibration) for library in libraries]
-    assert np.abs(moved - chances(shipped["sky"])).mean() < 0.015
+    assert np.abs(moved - chances(shipped["sky"])).mean() < most
 
 
 def test_correcting_mistakes_by_hand_does_not_spoil_the_other_results(shipped):
